@@ -1,0 +1,1 @@
+"""Logit and probit analysis of multiple births, from a ward register to a report."""

@@ -1,0 +1,1 @@
+"""Records reduced to how many share each covariate pattern and outcome."""

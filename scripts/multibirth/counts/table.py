@@ -1,0 +1,49 @@
+"""The counts that every statistic works on."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+# A variable's name cannot start with a dot, so these never collide with one.
+EVENT = ".event"  # float: 1, 0, or NaN where unknown
+RECORDS = ".records"  # int: how many records the cell stands for
+SHARE = ".share"  # float: the part of a delivery that one record is, 1/plurality or 1
+WEIGHT = ".weight"  # float: one record's survey weight, or 1
+BABIES = ".babies"  # int: the number born where the records show it, or 0
+UNIT = ".unit"  # int: cluster, matched set or PSU, numbered from 0 in order of appearance; 0 without one
+STRATUM = ".stratum"  # int: survey stratum, numbered likewise; 0 without one
+ELIGIBLE = ".eligible"  # bool: False for filtered-out records, which stay only to keep a survey's design whole
+ROW = ".row"  # int: position, from 1, of the cell's first record among all rows read
+
+
+@dataclass(frozen=True)
+class Counts:
+    """One cell for each distinct combination of variables, outcome and design, in order of first appearance.
+
+    A numeric variable is a float column with NaN for unknown. A categorical one is a pandas Categorical that lists
+    every level, with or without records, reference first.
+    """
+
+    cells: pd.DataFrame
+    flow: list[tuple[str, int]]  # each step and the records left after it, from rows read to the eligible records
+    notes: list[str]  # conventions applied in reading, as sentences fit to share
+
+    def write(self, path: Path) -> None:
+        levels = {name: list(column.cat.categories) for name, column in self.cells.select_dtypes("category").items()}
+        account = json.dumps({"flow": self.flow, "notes": self.notes, "levels": levels})
+        table = pa.Table.from_pandas(self.cells, preserve_index=False)
+        pq.write_table(table.replace_schema_metadata({"multibirth": account}), path)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        table = pq.ParquetFile(path).read()
+        account = json.loads(table.schema.metadata[b"multibirth"])
+        cells = table.to_pandas()
+        for name, levels in account["levels"].items():
+            cells[name] = cells[name].astype("category").cat.set_categories(levels)
+        return cls(cells, [(step, records) for step, records in account["flow"]], account["notes"])

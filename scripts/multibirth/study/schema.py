@@ -1,0 +1,118 @@
+"""A whole study: its coding, its model and the analyses that it asks for."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from multibirth.study.coding import Coding
+from multibirth.study.formula import Term, parse_formula
+from multibirth.study.yaml_file import Section
+
+FORMAT = 1
+LinkName = Literal["logit", "probit", "cloglog", "identity"]
+
+
+class CaseControl(Section):
+    prevalence: float = Field(gt=0, lt=1, description="The event's known proportion in the source population.")
+
+
+class Bootstrap(Section):
+    replicates: int = Field(200, ge=20, le=10_000, description="How many resamples to draw.")
+
+
+class Imputation(Section):
+    imputations: int = Field(20, ge=2, le=200, description="How many completed data sets to pool.")
+
+
+class Study(Coding):
+    format: int = Field(FORMAT, description="The version of this file's format.")
+    title: str | None = Field(None, description="The report's title. Left out: made from the study's name.")
+    source: str | None = Field(None, description="Where the records come from, with any credit. The report prints it.")
+    synthetic: bool = Field(False, description="The records are made up. Every output for sharing then says so.")
+    model: str = Field(description="Declared variables joined by `+`, `*` and `:`, with brackets if need be.")
+    links: list[LinkName] = Field(["logit", "probit"], min_length=1, description="The links to fit.")
+    method: Literal["ml", "firth", "exact", "minimum_chi_square"] | None = Field(
+        None, description="The estimator. Left out: `ml`, and `firth` where the data are separated."
+    )
+    splines: dict[str, int] = Field({}, description="Numeric variables to fit as natural splines, with 2 to 6 df each.")
+    sample_of_babies: bool = Field(
+        False, description="The rows are a sample of babies, so 1/plurality is a sampling weight, with errors to match."
+    )
+    case_control: CaseControl | None = Field(None, description="The records were sampled on the outcome.")
+    threshold: float = Field(0.5, gt=0, lt=1, description="The probability above which an event is predicted.")
+    bootstrap: Bootstrap | None = Field(None, description="Correct the AUC for optimism and count selection wins.")
+    imputation: Imputation | None = Field(None, description="Impute missing predictors, beside the complete cases.")
+    seed: int = Field(1, ge=0, description="The seed of the bootstrap and the imputation.")
+    hide_below: int = Field(5, ge=1, description="Shared outputs hide counts from 1 to below this. 1 hides nothing.")
+    claims: str | None = Field(None, description="A claims file to audit against this study's fit.")
+
+    @property
+    def terms(self) -> list[Term]:
+        return parse_formula(self.model)
+
+    @property
+    def has_sampling_design(self) -> bool:
+        return bool(self.survey or self.cluster or self.sample_of_babies)
+
+    @field_validator("format")
+    @classmethod
+    def _known_format(cls, version: int) -> int:
+        if version != FORMAT:
+            raise ValueError(f"this release reads format {FORMAT}, not {version}. Upgrade multibirth.")
+        return version
+
+    @field_validator("model")
+    @classmethod
+    def _parses(cls, model: str) -> str:
+        parse_formula(model)
+        return model
+
+    @field_validator("links", mode="before")
+    @classmethod
+    def _distinct_links(cls, links: Any) -> Any:
+        links = [links] if isinstance(links, str) else links
+        return list(dict.fromkeys(str(link).lower() for link in links)) if isinstance(links, list) else links
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        if reasons := [*self._variable_conflicts(), *self._method_conflicts()]:
+            raise ValueError("\n".join(reasons))
+        return self
+
+    def _variable_conflicts(self) -> Iterator[str]:
+        used = [term[0] for term in self.terms if len(term) == 1]
+        for name in used:
+            if name not in self.variables:
+                yield f'the model uses "{name}". Declare it under variables, or use one of: {", ".join(self.variables)}.'
+        if "intercept" in used:
+            yield '"intercept" names the constant term. Give the variable another name.'
+        for name, df in self.splines.items():
+            if name not in used or (name in self.variables and self.variables[name].is_categorical):
+                yield f'splines names "{name}", which is not a numeric variable of the model. Remove it.'
+            if not 2 <= df <= 6:
+                yield f"splines gives {name} {df} degrees of freedom. Choose 2 to 6."
+
+    def _method_conflicts(self) -> Iterator[str]:
+        designs = [key for key in ("survey", "cluster", "matched", "sample_of_babies") if getattr(self, key)]
+        special = f"method: {self.method}" if self.method not in (None, "ml") else None
+        logit_only = [key for key in ("matched", "case_control") if getattr(self, key)]
+        logit_only += ["method: exact"] * (self.method == "exact")
+        if len(designs) > 1:
+            yield f"{' and '.join(designs)} each say how the records depend on one another. Keep one."
+        if designs and special:
+            yield f"{special} assumes independent records, and {designs[0]} says that they are not. Remove one."
+        if logit_only and self.links != ["logit"]:
+            yield f"{logit_only[0]} is valid for the logit link alone. Set links: [logit]."
+        if special and "identity" in self.links:
+            yield f"the identity link is fitted by least squares, not {special}. Remove one."
+        if self.case_control and (self.matched or self.survey or self.sample_of_babies or self.method == "exact"):
+            yield "case_control corrects an ordinary intercept, which this design or method lacks. Remove it."
+        if self.sample_of_babies and (not self.records.plurality or self.records.delivery):
+            yield "sample_of_babies weights each baby by 1/plurality. Give records.plurality, and no records.delivery."
+        if self.records.plurality and not self.records.delivery and (self.matched or self.method == "exact"):
+            yield "matched and exact fits need whole records. Give records.delivery in place of records.plurality."
+        if self.method == "exact" and (self.splines or self.bootstrap):
+            yield "method: exact gives no predictions, so it takes neither splines nor a bootstrap. Remove them."
+        if self.imputation and (designs or self.method in ("exact", "minimum_chi_square")):
+            yield f"imputation assumes independent records and a likelihood fit. Remove it or {[*designs, special][0]}."
