@@ -10,6 +10,8 @@ from multibirth.study.formula import Term, parse_formula
 from multibirth.study.yaml_file import Section
 
 FORMAT = 1
+MAX_SELECTION_TERMS = 20
+MAX_SURVEY_SELECTION_TERMS = 10  # a design-based AIC gives branch and bound nothing to prune by
 LinkName = Literal["logit", "probit", "cloglog", "identity"]
 
 
@@ -40,6 +42,7 @@ class Study(Coding):
         False, description="The rows are a sample of babies, so 1/plurality is a sampling weight, with errors to match."
     )
     case_control: CaseControl | None = Field(None, description="The records were sampled on the outcome.")
+    selection: bool = Field(True, description="Rank the subsets of the model's terms by AIC.")
     threshold: float = Field(0.5, gt=0, lt=1, description="The probability above which an event is predicted.")
     bootstrap: Bootstrap | None = Field(None, description="Correct the AUC for optimism and count selection wins.")
     imputation: Imputation | None = Field(None, description="Impute missing predictors, beside the complete cases.")
@@ -52,8 +55,16 @@ class Study(Coding):
         return parse_formula(self.model)
 
     @property
+    def predictors(self) -> list[str]:
+        return [term[0] for term in self.terms if len(term) == 1]
+
+    @property
+    def is_survey(self) -> bool:
+        return bool(self.survey or self.sample_of_babies)
+
+    @property
     def has_sampling_design(self) -> bool:
-        return bool(self.survey or self.cluster or self.sample_of_babies)
+        return self.is_survey or bool(self.cluster)
 
     @field_validator("format")
     @classmethod
@@ -81,7 +92,7 @@ class Study(Coding):
         return self
 
     def _variable_conflicts(self) -> Iterator[str]:
-        used = [term[0] for term in self.terms if len(term) == 1]
+        used = self.predictors
         for name in used:
             if name not in self.variables:
                 yield f'the model uses "{name}". Declare it under variables, or use one of: {", ".join(self.variables)}.'
@@ -98,6 +109,9 @@ class Study(Coding):
         special = f"method: {self.method}" if self.method not in (None, "ml") else None
         logit_only = [key for key in ("matched", "case_control") if getattr(self, key)]
         logit_only += ["method: exact"] * (self.method == "exact")
+        most = MAX_SURVEY_SELECTION_TERMS if self.is_survey else MAX_SELECTION_TERMS
+        if self.selection and len(self.terms) > most:
+            yield f"selection takes up to {most} terms here, not {len(self.terms)}. Drop some, or set selection: false."
         if len(designs) > 1:
             yield f"{' and '.join(designs)} each say how the records depend on one another. Keep one."
         if designs and special:
@@ -114,5 +128,7 @@ class Study(Coding):
             yield "matched and exact fits need whole records. Give records.delivery in place of records.plurality."
         if self.method == "exact" and (self.splines or self.bootstrap):
             yield "method: exact gives no predictions, so it takes neither splines nor a bootstrap. Remove them."
+        if self.method == "minimum_chi_square" and self.bootstrap:
+            yield "a resample can empty a group, which method: minimum_chi_square cannot fit. Remove one."
         if self.imputation and (designs or self.method in ("exact", "minimum_chi_square")):
             yield f"imputation assumes independent records and a likelihood fit. Remove it or {[*designs, special][0]}."

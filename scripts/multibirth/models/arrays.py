@@ -1,0 +1,54 @@
+"""Arrays whose rows each stand for several records."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Values = dict[str, Floats]  # by variable: a number as it is, a level as its position in the level list
+Tables = dict[str, pd.DataFrame]
+
+
+def quantiles(values: Floats, weights: Floats, probabilities: ArrayLike) -> Floats:
+    """What R's default `quantile` gives once each value is repeated by its weight."""
+    order = np.argsort(values)
+    reached = np.cumsum(weights[order])
+    position = max(reached[-1] - 1, 0) * np.asarray(probabilities, dtype=float)
+    below = np.floor(position + 1e-9)
+    low, high = (
+        values[order[np.searchsorted(reached, rank, side="right").clip(max=len(order) - 1)]]
+        for rank in (below, below + 1)
+    )
+    return low + (position - below).clip(min=0) * (high - low)
+
+
+def inner_range(values: Floats, weights: Floats) -> Floats:
+    """The range less its sparse ends: there a model is unreliable, and an extreme is one patient's."""
+    trim = min(max(0.005, 4 / max(weights.sum() - 1, 1)), 0.25)
+    ends = quantiles(values, weights, [trim, 1 - trim])
+    return ends if ends[0] < ends[1] else quantiles(values, weights, [0, 1])
+
+
+def group_rows(columns: Iterable[NDArray], rows: int) -> tuple[Ints, Ints]:
+    """Each row's group of equal rows, numbered in order of appearance, and each group's first row."""
+    group = np.zeros(rows, dtype=np.int64)
+    for column in columns:
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        group, groups = pd.factorize(group * len(distinct) + codes)
+        if len(groups) == rows:
+            break
+    return group, np.flatnonzero(np.diff(np.maximum.accumulate(group), prepend=-1))
+
+
+def sum_by(group: Ints, matrix: Floats, groups: int = 0) -> Floats:
+    """Column sums within each group."""
+    return np.column_stack([np.bincount(group, column, groups) for column in matrix.T])
+
+
+def quadratic_forms(rows: Floats, matrix: Floats) -> Floats:
+    """x'Mx for every row x."""
+    return np.einsum("ij,ij->i", rows @ matrix, rows)

@@ -1,0 +1,131 @@
+"""Checks of fit that are valid for binary records."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from multibirth.models.arrays import Floats, Ints, inner_range, quantiles, sum_by
+from multibirth.models.basis import Basis, spline_knots
+from multibirth.models.contrasts import typical_values
+from multibirth.models.fit import Fit, fit_model, supremum
+from multibirth.models.inference import Z, chi_square_test
+from multibirth.models.links import IDENTITY
+from multibirth.models.nested import column_test
+from multibirth.models.predictions import GRID_POINTS, predict
+from multibirth.models.rank import redundant_columns, standardise
+from multibirth.models.rates import rates_by
+from multibirth.refusal import Refusal
+from multibirth.study.formula import term_name
+from multibirth.study.schema import Study
+
+CALIBRATION_GROUPS = 10
+MAX_RESIDUAL_BINS = 40
+SPLINE_DF = 3
+MIN_SPLINE_VALUES = 10
+
+
+def fit_checks(fit: Fit, study: Study) -> pd.DataFrame:
+    rows: list[dict[str, object]] = []
+    if fit.sample.design is None and fit.link is not IDENTITY:
+        group = _quantile_groups(fit, CALIBRATION_GROUPS)
+        total, events, expected = _group_sums(fit, group).T
+        if len(total) > 2:
+            variance = (expected * (1 - expected / total)).clip(min=1e-300)
+            test = chi_square_test(float(((events - expected) ** 2 / variance).sum()), len(total) - 2)
+            rows.append({"check": "Hosmer-Lemeshow", "test": "chi-square"} | test)
+    eta = fit.eta - fit.eta.mean()
+    powers = standardise(np.column_stack([np.ones_like(eta), eta, eta**2]), intercept=True)[0]
+    if np.ptp(eta) > 1e-9 and not redundant_columns(powers):
+        rows.append({"check": "link test"} | _added_columns_test(fit, study, powers, 1))
+    return pd.DataFrame(rows)
+
+
+def risk_groups(fit: Fit, study: Study, groups: int) -> pd.DataFrame:
+    """Observed against predicted in groups of rising risk, merged until none has a count that must be hidden."""
+    sample, group = fit.sample, _quantile_groups(fit, groups)
+    held = [
+        np.bincount(group[sample.pattern], sample.deliveries * part) for part in (sample.is_event, ~sample.is_event)
+    ]
+    merged, gathered = np.zeros(group.max() + 1, dtype=int), np.zeros(2)
+    for index, counts in enumerate(np.column_stack(held)):
+        gathered += counts
+        if study.hide_below == 1 or gathered.min() >= study.hide_below:
+            merged[index + 1 :] += 1
+            gathered[:] = 0
+    group = (merged.clip(max=max(merged[-1] - 1, 0)) if gathered.any() else merged)[group]
+    total, events, expected = _group_sums(fit, group).T
+    table = rates_by(sample, group[sample.pattern]).assign(predicted=expected / total)
+    spread = np.sqrt(np.bincount(group, sample.total * fit.fitted * (1 - fit.fitted)).clip(min=0)) / total
+    return table.assign(residual=(events - expected) / total, band=np.nan if sample.design else Z * spread)
+
+
+def residual_bins(fit: Fit, study: Study) -> pd.DataFrame:
+    return risk_groups(fit, study, int(np.clip(np.sqrt(fit.sample.n), 2, MAX_RESIDUAL_BINS)))
+
+
+def collinearity(fit: Fit) -> pd.DataFrame:
+    """Fox and Monette's generalised variance inflation factors, as in car::vif."""
+    basis, skip = fit.sample.basis, int(fit.sample.basis.intercept)
+    covariance = fit.scaled_covariance[skip:, skip:]
+    error = np.sqrt(np.diag(covariance))
+    correlation = covariance / np.outer(error, error)
+
+    def log_determinant(chosen: np.ndarray) -> float:
+        return np.linalg.slogdet(correlation[np.ix_(chosen, chosen)])[1]
+
+    rows = []
+    for term in basis.terms if len(basis.terms) > 1 else []:
+        own = np.isin(np.arange(len(error)) + skip, basis.columns_of([term]))
+        if own.any():
+            gvif = np.exp(log_determinant(own) + log_determinant(~own) - log_determinant(own | ~own))
+            rows.append((term_name(term), gvif, own.sum(), gvif ** (0.5 / own.sum())))
+    return pd.DataFrame(rows, columns=["term", "gvif", "df", "error_inflation"])
+
+
+def spline_checks(fit: Fit, study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """For each number that enters as a line: a test of a natural spline in its place, and both curves."""
+    sample, tests, curves = fit.sample, [], []
+    for name, values in sample.values.items():
+        if name in sample.basis.levels or name in sample.basis.knots or len(pd.unique(values)) < MIN_SPLINE_VALUES:
+            continue
+        knots = spline_knots(values, sample.total, SPLINE_DF)
+        spline = Basis([(name,)], {}, {name: knots}, intercept=False)
+        if len(knots) < 3:
+            continue
+        x = np.column_stack([sample.basis.matrix(sample.values), spline.matrix(sample.values)[:, 1:]])
+        scaled, to_original = standardise(x, sample.basis.intercept)
+        if redundant_columns(sample.matched.with_matrix(scaled).case_minus_control() if sample.matched else scaled):
+            continue
+        tests.append({"variable": name} | _added_columns_test(fit, study, scaled, len(knots) - 2))
+        if sample.matched or np.isnan(tests[-1]["p_value"]):
+            continue
+        grid = typical_values(sample) | {name: np.linspace(*inner_range(values, sample.total), GRID_POINTS)}
+        try:
+            curved = fit_model(replace(sample, scaled=scaled, to_original=to_original), study, fit.link)
+        except Refusal:
+            continue
+        rows = sample.basis.matrix(grid)
+        line = predict(fit, rows)["probability"]
+        bent = predict(curved, np.column_stack([rows, spline.matrix(grid)[:, 1:]]))
+        curves.append(pd.DataFrame({"variable": name, "value": grid[name], "straight": line} | bent))
+    return pd.DataFrame(tests), pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
+
+
+def _added_columns_test(fit: Fit, study: Study, scaled: Floats, added: int) -> dict:
+    wider, width = fit.sample.with_columns(scaled), scaled.shape[1]
+    try:
+        return column_test(wider, study, fit.link, list(range(width - added, width)), supremum(wider, fit.link))
+    except Refusal:
+        # The study's own model stands. Only this wider one is separated, so the check has no result.
+        return {"test": "not estimable", "statistic": np.nan, "df": added, "p_value": np.nan}
+
+
+def _quantile_groups(fit: Fit, groups: int) -> Ints:
+    score = fit.fitted.round(12)
+    breaks = np.unique(quantiles(score, fit.sample.total, np.linspace(0, 1, groups + 1)))
+    return np.unique(np.searchsorted(breaks[1:-1], score), return_inverse=True)[1]
+
+
+def _group_sums(fit: Fit, group: Ints) -> Floats:
+    return sum_by(group, np.column_stack([fit.sample.total, fit.sample.events, fit.sample.total * fit.fitted]))

@@ -1,0 +1,152 @@
+"""Multiple imputation by chained equations, pooled by Rubin's rules."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, SHARE, Counts
+from multibirth.models.arrays import Floats, Ints, Tables, Values, group_rows
+from multibirth.models.basis import Basis
+from multibirth.models.fit import Fit, fit_model
+from multibirth.models.inference import exponentiated, wald
+from multibirth.models.likelihoods import Binomial, Jeffreys
+from multibirth.models.links import LINKS, LOGIT
+from multibirth.models.rank import redundant_columns, standardise
+from multibirth.models.sample import Sample, numbers
+from multibirth.models.solver import maximise
+from multibirth.models.tables import by_link
+from multibirth.refusal import Refusal
+from multibirth.study.schema import Study
+
+MAX_INCOMPLETE = 2_000_000
+ROUNDS = 10
+DONORS = 5
+
+
+def imputation_tables(counts: Counts, study: Study) -> Tables:
+    """Empty unless the study asks for imputation and a predictor is missing. An unknown outcome is never imputed."""
+    cells = counts.cells[counts.cells[ELIGIBLE] & counts.cells[EVENT].notna() & (counts.cells[RECORDS] > 0)]
+    incomplete = cells[study.predictors].isna().any(axis=1).to_numpy()
+    if not study.imputation or not incomplete.any():
+        return {}
+    if cells[RECORDS][incomplete].sum() > MAX_INCOMPLETE:
+        raise Refusal(f"Over {MAX_INCOMPLETE:,} records are incomplete, the limit for imputation. Remove `imputation`.")
+    # Complete cells stay as counts. Only incomplete ones become single records, as each gets its own draws.
+    copies = np.repeat(np.arange(len(cells)), np.where(incomplete, cells[RECORDS], 1))
+    rows = cells.assign(**{RECORDS: np.where(incomplete, 1, cells[RECORDS])}).iloc[copies].reset_index(drop=True)
+    knots, random = Sample.of(counts, study).basis.knots, np.random.default_rng(study.seed)
+    draws: dict[str, list[pd.DataFrame]] = {name: [] for name in study.links}
+    for _ in range(study.imputation.imputations):
+        sample = Sample.of(replace(counts, cells=_completed(rows, study, random)), study, knots)
+        for name in study.links:
+            draws[name].append(_estimates(fit_model(sample, study, LINKS[name])))
+    return by_link((LINKS[name], {"imputed_coefficients": pool(found, name)}) for name, found in draws.items())
+
+
+def pool(draws: list[pd.DataFrame], link: str) -> pd.DataFrame:
+    """Rubin's rules, with Barnard and Rubin's degrees of freedom as mice has them."""
+    count, first = len(draws), draws[0]
+    estimates, variances = (
+        np.array([d[name].reindex(first.index) for d in draws]) for name in ("estimate", "variance")
+    )
+    between = (1 + 1 / count) * estimates.var(axis=0, ddof=1)
+    total = variances.mean(axis=0) + between
+    share, complete_df = (between / total).clip(min=1e-4), first["n"].to_numpy() - len(first)
+    observed_df = (complete_df + 1) / (complete_df + 3) * complete_df * (1 - share)
+    df = 1 / (share**2 / (count - 1) + 1 / observed_df)
+    columns = wald(estimates.mean(axis=0), np.sqrt(total), df)
+    columns |= exponentiated(columns) if link == LOGIT.name else {}
+    methods = " and ".join(sorted({draw["method"].iloc[0] for draw in draws}))
+    extras = {"df": df, "missing_information": (share * (df + 1) + 2) / (df + 3), "n": first["n"].to_numpy()}
+    return pd.DataFrame({"term": first.index, **columns, **extras, "method": methods})
+
+
+def _estimates(fit: Fit) -> pd.DataFrame:
+    columns = {"estimate": fit.estimates, "variance": np.diag(fit.covariance), "n": fit.sample.n, "method": fit.method}
+    return pd.DataFrame(columns, index=fit.sample.basis.names)
+
+
+def _completed(rows: pd.DataFrame, study: Study, random: np.random.Generator) -> pd.DataFrame:
+    values = {name: numbers(rows[name]).copy() for name in (*study.predictors, EVENT)}
+    levels = {name: list(column.cat.categories) for name, column in rows.select_dtypes("category").items()}
+    weight = (rows[RECORDS] * rows[SHARE]).to_numpy()
+    unknown = {name: np.isnan(values[name]) for name in study.predictors if np.isnan(values[name]).any()}
+    for name, gaps in unknown.items():
+        values[name][gaps] = random.choice(values[name][~gaps], gaps.sum(), p=weight[~gaps] / weight[~gaps].sum())
+    for _ in range(ROUNDS if len(unknown) > 1 else 1):
+        for name, gaps in unknown.items():
+            x, pattern = _predictors(name, values, levels, study)
+            draw = _draw_levels if name in levels else _draw_numbers
+            values[name][gaps] = draw(x, pattern[~gaps], values[name][~gaps], weight[~gaps], pattern[gaps], random)
+    filled = {
+        name: pd.Categorical.from_codes(values[name].astype(int), levels[name]) if name in levels else values[name]
+        for name in unknown
+    }
+    return rows.assign(**filled)
+
+
+def _predictors(target: str, values: Values, levels: dict[str, list[str]], study: Study) -> tuple[Floats, Ints]:
+    """The rest of the model, the outcome, and the outcome's product with all that the target interacts with.
+
+    Without those products the imputed values would dilute the very interaction that the study estimates.
+    """
+    terms = [term for term in study.terms if target not in term]
+    terms += [(EVENT, *(name for name in term if name != target)) for term in study.terms if target in term]
+    basis = Basis(terms, levels)
+    pattern, first = group_rows((values[name] for name in basis.variables), len(values[target]))
+    return standardise(basis.matrix({name: values[name][first] for name in basis.variables}), True)[0], pattern
+
+
+def _identified(x: Floats, weight: Floats) -> Floats:
+    return np.delete(x, list(redundant_columns(x[weight > 0])), axis=1)
+
+
+def _near(estimates: Floats, information: Floats, random: np.random.Generator) -> Floats:
+    return estimates + np.linalg.solve(np.linalg.cholesky(information).T, random.standard_normal(len(estimates)))
+
+
+def _draw_numbers(
+    x: Floats, known: Ints, values: Floats, weight: Floats, wanted: Ints, random: np.random.Generator
+) -> Floats:
+    """Predictive mean matching: the value of a donor whose predicted mean is among the nearest."""
+    total = np.bincount(known, weight, len(x)).astype(float)
+    x = _identified(x, total)
+    information = (x.T * total) @ x
+    estimates = np.linalg.solve(information, np.bincount(known, weight * values, len(x)) @ x)
+    means = (x @ estimates)[known]
+    variance = weight @ (values - means) ** 2 / random.chisquare(max(weight.sum() - x.shape[1], 1))
+    target = (x @ _near(estimates, information / max(variance, 1e-30), random))[wanted]
+
+    distinct, block = np.unique(means, return_inverse=True)
+    size = np.bincount(block, weight)
+    end = np.cumsum(size)
+    above = np.searchsorted(distinct, target).clip(max=len(distinct) - 1)
+    below = (above - 1).clip(min=0)
+    nearest = np.where(target - distinct[below] < distinct[above] - target, below, above)
+    around = end[nearest] - size[nearest] / 2 + random.uniform(-DONORS / 2, DONORS / 2, len(wanted))
+    chosen = np.searchsorted(end, around).clip(max=len(end) - 1)
+    # Donors with one predicted mean are equally near, so any of them may give.
+    position = end[chosen] - random.random(len(wanted)) * size[chosen]
+    order = np.argsort(block, kind="stable")
+    return values[order[np.searchsorted(np.cumsum(weight[order]), position).clip(max=len(order) - 1)]]
+
+
+def _draw_levels(
+    x: Floats, known: Ints, values: Floats, weight: Floats, wanted: Ints, random: np.random.Generator
+) -> Floats:
+    """A logit for each level against the later ones."""
+    *earlier, last = np.unique(values)
+    drawn = np.full(len(wanted), last)
+    for level in earlier:
+        here, later = (
+            np.bincount(known, weight * part, len(x)).astype(float) for part in (values == level, values > level)
+        )
+        plain = Binomial(_identified(x, here + later), here, later, LOGIT)
+        start = np.zeros(plain.x.shape[1])
+        if (maximum := maximise(plain, start)).drifting:
+            maximum = maximise(Jeffreys(plain), start)
+        coefficients = _near(maximum.coefficients, plain.information(maximum.coefficients), random)
+        chance = LOGIT.probability(plain.x @ coefficients)[wanted]
+        drawn[(drawn == last) & (random.random(len(wanted)) < chance)] = level
+    return drawn

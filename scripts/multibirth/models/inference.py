@@ -1,0 +1,57 @@
+"""Tests and 95% intervals. They use scipy.special, as scipy.stats takes longer to import than a study takes to fit."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from multibirth.models.arrays import Floats
+
+ALPHA = 0.05
+Z = float(special.ndtri(1 - ALPHA / 2))
+
+
+def wald(estimate: ArrayLike, std_error: ArrayLike, df: ArrayLike = np.inf) -> dict[str, Floats]:
+    """The usual columns of a coefficient table: normal theory, or Student's where df is finite."""
+    estimate, std_error = np.asarray(estimate, dtype=float), np.asarray(std_error, dtype=float)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        statistic = estimate / std_error
+    reach = np.where(np.isinf(df), Z, special.stdtrit(df, 1 - ALPHA / 2)) * std_error
+    return {
+        "estimate": estimate,
+        "std_error": std_error,
+        "statistic": statistic,
+        "p_value": 2 * np.where(np.isinf(df), special.ndtr(-abs(statistic)), special.stdtr(df, -abs(statistic))),
+        "conf_low": estimate - reach,
+        "conf_high": estimate + reach,
+    }
+
+
+def chi_square_test(statistic: float, df: float) -> dict[str, float]:
+    statistic = max(statistic, 0.0)
+    return {"statistic": statistic, "df": df, "p_value": special.chdtrc(df, statistic) if df > 0 else np.nan}
+
+
+def f_test(statistic: float, df: float, df_denominator: float) -> dict[str, float]:
+    p_value = special.fdtrc(df, df_denominator, statistic)
+    return {"statistic": statistic, "df": df, "df_denominator": df_denominator, "p_value": p_value}
+
+
+def joint_wald_test(estimates: Floats, covariance: Floats, df_denominator: float) -> dict[str, float]:
+    """That every estimate is zero."""
+    statistic, df = float(estimates @ np.linalg.solve(covariance, estimates)), len(estimates)
+    return chi_square_test(statistic, df) if np.isinf(df_denominator) else f_test(statistic / df, df, df_denominator)
+
+
+def wilson_interval(events: Floats, total: Floats) -> tuple[Floats, Floats]:
+    centre = events + Z**2 / 2
+    reach = Z * np.sqrt((events * (total - events) / total).clip(min=0) + Z**2 / 4)
+    return ((centre - reach) / (total + Z**2)).clip(0, 1), ((centre + reach) / (total + Z**2)).clip(0, 1)
+
+
+def exponentiated(columns: dict[str, Floats], name: str = "odds_ratio") -> dict[str, Floats]:
+    with np.errstate(over="ignore"):
+        return {
+            name: np.exp(columns["estimate"]),
+            f"{name}_low": np.exp(columns["conf_low"]),
+            f"{name}_high": np.exp(columns["conf_high"]),
+        }

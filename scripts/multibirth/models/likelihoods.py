@@ -1,0 +1,103 @@
+"""What each estimator maximises, given the events and non-events of each pattern."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from multibirth.models.arrays import Floats, quadratic_forms
+from multibirth.models.links import Link
+from multibirth.models.solver import Point
+
+BLOCK = 8192  # patterns at a time, so that the temporaries stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Binomial:
+    """The log-likelihood of the ungrouped records."""
+
+    x: Floats
+    events: Floats
+    others: Floats
+    link: Link
+    tolerance: ClassVar[float] = 1e-11
+
+    def __call__(self, coefficients: Floats) -> Point:
+        value, score, curvature = 0.0, np.zeros(len(coefficients)), np.zeros((len(coefficients),) * 2)
+        for start in range(0, len(self.x), BLOCK):
+            x, events, others = (part[start : start + BLOCK] for part in (self.x, self.events, self.others))
+            tails = self.link.tails(x @ coefficients)
+            up, down = events * tails.f_over_p, others * tails.f_over_q
+            bend = up * (tails.f_over_p - tails.log_f_slope) + down * (tails.f_over_q + tails.log_f_slope)
+            value += float(events @ tails.log_p + others @ tails.log_q)
+            score += (up - down) @ x
+            curvature += (x.T * bend) @ x
+        return Point(value, score, curvature)
+
+    def information(self, coefficients: Floats) -> Floats:
+        # Expected information, as in R: the observed one differs for every link but the logit.
+        return (self.x.T * ((self.events + self.others) * self.link.tails(self.x @ coefficients).information)) @ self.x
+
+
+@dataclass(frozen=True)
+class Jeffreys:
+    """Firth's penalised log-likelihood: half the log determinant of the expected information is added."""
+
+    plain: Binomial
+    # The curvature is approximate, so steps shrink by a constant factor and the last must itself be tiny.
+    tolerance: ClassVar[float] = 1e-17
+
+    def __call__(self, coefficients: Floats) -> Point:
+        x, point = self.plain.x, self.plain(coefficients)
+        tails = self.plain.link.tails(x @ coefficients)
+        weight = (self.plain.events + self.plain.others) * tails.information
+        information = (x.T * weight) @ x
+        sign, log_determinant = np.linalg.slogdet(information)
+        if sign <= 0:
+            return point._replace(value=-np.inf)
+        leverage = weight * quadratic_forms(x, np.linalg.inv(information))
+        log_weight_slope = 2 * tails.log_f_slope - tails.f_over_p + tails.f_over_q
+        return Point(
+            point.value + log_determinant / 2,
+            point.score + (leverage * log_weight_slope) @ x / 2,
+            point.curvature + (x.T * (leverage * tails.information)) @ x,
+        )
+
+    def information(self, coefficients: Floats) -> Floats:
+        return self.plain.information(coefficients)
+
+
+@dataclass(frozen=True)
+class Squares:
+    """Minus half a weighted sum of squares."""
+
+    x: Floats
+    response: Floats
+    weight: Floats
+    within: float = 0.0
+    tolerance: ClassVar[float] = 1e-11
+
+    @classmethod
+    def of_records(cls, x: Floats, events: Floats, others: Floats) -> Self:
+        """The linear probability model: least squares on the 0/1 records."""
+        total = events + others
+        share = np.divide(events, total, out=np.zeros_like(total), where=total > 0)
+        return cls(x, share, total, within=float(others @ share))
+
+    @classmethod
+    def of_groups(cls, groups: Binomial) -> Self:
+        """Berkson's minimum chi-square. A group of n with no events, or only events, is moved in by 1/(2n)."""
+        total = groups.events + groups.others
+        share = np.select(
+            [groups.events == 0, groups.others == 0], [0.5 / total, 1 - 0.5 / total], groups.events / total
+        )
+        eta = groups.link.predictor(share)
+        return cls(groups.x, eta, total * groups.link.tails(eta).information)
+
+    def __call__(self, coefficients: Floats) -> Point:
+        residual = self.response - self.x @ coefficients
+        value = -0.5 * (self.weight @ residual**2 + self.within)
+        return Point(float(value), (self.weight * residual) @ self.x, self.information(coefficients))
+
+    def information(self, coefficients: Floats) -> Floats:
+        return (self.x.T * self.weight) @ self.x

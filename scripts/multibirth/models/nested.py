@@ -1,0 +1,47 @@
+"""Compare nested models."""
+
+import numpy as np
+import pandas as pd
+
+from multibirth.models.arrays import Floats
+from multibirth.models.fit import fit_model, supremum
+from multibirth.models.inference import chi_square_test, joint_wald_test
+from multibirth.models.links import IDENTITY, Link
+from multibirth.models.sample import Sample
+from multibirth.models.solver import Maximum
+from multibirth.study.formula import term_name
+from multibirth.study.schema import Study
+
+
+def warm_start(parent: Maximum, kept: list[int]) -> Floats | None:
+    """Where the parent's quadratic approximation peaks once its other columns are held at zero."""
+    if parent.drifting:
+        return None
+    return np.linalg.solve(parent.curvature[np.ix_(kept, kept)], (parent.curvature @ parent.coefficients)[kept])
+
+
+def column_test(sample: Sample, study: Study, link: Link, tested: list[int], whole: Maximum) -> dict[str, float | str]:
+    """That these columns add nothing: a likelihood-ratio test where one is valid, and otherwise a robust Wald test."""
+    if sample.design or link is IDENTITY:
+        fit = fit_model(sample, study, link)
+        covariance = fit.scaled_covariance[np.ix_(tested, tested)]
+        return {"test": "Wald", **joint_wald_test(fit.maximum.coefficients[tested], covariance, fit.df)}
+    kept = [column for column in range(sample.scaled.shape[1]) if column not in tested]
+    reduced = supremum(sample, link, kept, warm_start(whole, kept))
+    statistic = 2 * (whole.value - reduced.value) if whole.converged and reduced.converged else np.nan
+    return {"test": "likelihood ratio", **chi_square_test(statistic, len(tested))}
+
+
+def term_tests(sample: Sample, study: Study, link: Link, whole: Maximum) -> pd.DataFrame:
+    """Type II tests: each term, given all the others but those that contain it. Then all terms together."""
+    basis, rows = sample.basis, []
+    for term in basis.terms:
+        columns = sample.columns([other for other in basis.terms if not set(term) < set(other)])
+        if tested := [columns.index(column) for column in basis.columns_of([term])]:
+            around, maximum = sample, whole
+            if len(columns) < len(basis.kept):
+                around = sample.with_columns(sample.scaled[:, columns])
+                maximum = supremum(around, link, start=warm_start(whole, columns))
+            rows.append({"term": term_name(term)} | column_test(around, study, link, tested, maximum))
+    rows.append({"term": "all terms"} | column_test(sample, study, link, basis.columns_of(basis.terms), whole))
+    return pd.DataFrame(rows)

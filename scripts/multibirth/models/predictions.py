@@ -1,0 +1,107 @@
+"""Effects on the scale of probability."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from multibirth.models.arrays import Floats, Tables, Values, inner_range
+from multibirth.models.contrasts import steps, typical_values
+from multibirth.models.fit import Fit
+from multibirth.models.inference import wald
+
+GRID_POINTS = 31
+
+
+class Quantity(NamedTuple):
+    """A function of the coefficients, with the derivatives that give its error."""
+
+    value: float
+    gradient: Floats
+
+    def minus(self, other: "Quantity") -> "Quantity":
+        return Quantity(self.value - other.value, self.gradient - other.gradient)
+
+
+def delta_method(fit: Fit, quantities: list[Quantity]) -> dict[str, Floats]:
+    values, gradients = zip(*quantities, strict=True)
+    return wald(values, fit.std_errors(np.array(gradients)), fit.df)
+
+
+def average_risk(fit: Fit, given: Values) -> Quantity:
+    """The mean probability if every record had the given values and kept its others."""
+    x, share = fit.sample.basis.matrix(fit.sample.values | given), _population_shares(fit)
+    x = np.broadcast_to(x, (len(share), x.shape[1]))
+    eta = x @ fit.predictive_estimates
+    return Quantity(float(share @ fit.link.probability(eta)), (share * fit.link.derivatives(eta)[0]) @ x)
+
+
+def marginal_effects(fit: Fit) -> pd.DataFrame:
+    """A mean slope for each number and a mean contrast for each level. Interactions move with their variables."""
+    sample, share, found = fit.sample, _population_shares(fit), {}
+    x, coefficients = sample.basis.matrix(sample.values), fit.predictive_estimates
+    density, bend = fit.link.derivatives(x @ coefficients)
+    for variable in sample.basis.variables:
+        if variable in sample.basis.levels:
+            reference = average_risk(fit, {variable: np.zeros(1)})
+            for step in steps(sample, variable):
+                found[step.term] = average_risk(fit, {variable: np.array([step.high])}).minus(reference)
+        else:
+            x_slope = sample.basis.matrix(sample.values, slope_of=variable)
+            slope = share * (x_slope @ coefficients)
+            found[variable] = Quantity(float(density @ slope), (share * density) @ x_slope + (bend * slope) @ x)
+    return pd.DataFrame({"term": list(found), **delta_method(fit, list(found.values()))})
+
+
+def predict(fit: Fit, x: Floats) -> dict[str, Floats]:
+    """Probabilities for rows of the model matrix, with intervals made on the link's scale."""
+    eta = wald(x @ fit.predictive_estimates, fit.std_errors(x), fit.df)
+    names = {"estimate": "probability", "conf_low": "conf_low", "conf_high": "conf_high"}
+    return {name: fit.link.probability(eta[column]) for column, name in names.items()}
+
+
+def prediction_grid(fit: Fit) -> pd.DataFrame:
+    """Along each variable, a number once for each level of a category that modifies it. The rest are held typical."""
+    sample, levels, tables = fit.sample, fit.sample.basis.levels, []
+    for variable in sample.basis.variables:
+        by = ""
+        if variable in levels:
+            grid = np.arange(len(levels[variable]), dtype=float)
+        else:
+            grid = np.linspace(*inner_range(sample.values[variable], sample.total), GRID_POINTS)
+            by = next((name for name in sample.basis.partners(variable) if name in levels), "")
+        for code, group in enumerate(levels.get(by, [""])):
+            values = typical_values(sample) | {variable: grid} | ({by: np.array([float(code)])} if by else {})
+            where = {"variable": variable, "value": np.nan if variable in levels else grid}
+            where |= {"level": levels.get(variable, ""), "by": by, "group": group}  # type: ignore[dict-item]
+            tables.append(pd.DataFrame(where | predict(fit, sample.basis.matrix(values))))
+    return pd.concat(tables, ignore_index=True)
+
+
+def prediction_recipe(fit: Fit) -> Tables:
+    """All that a calculator needs to repeat `predict`: the variables, and how each column is made from them."""
+    sample, basis, variables = fit.sample, fit.sample.basis, []
+    for name, typical in typical_values(sample).items():
+        ends = [] if name in basis.levels else inner_range(sample.values[name], sample.total).tolist()
+        variables.append((name, typical[0], ends, basis.levels.get(name, []), list(basis.knots.get(name, []))))
+    width = len(basis.all_columns)
+    estimates, covariance = np.zeros(width), np.zeros((width, width))
+    estimates[basis.kept], covariance[np.ix_(basis.kept, basis.kept)] = fit.predictive_estimates, fit.covariance
+    columns = {
+        "variables": [list(column.term) for column in basis.all_columns],
+        "parts": [list(column.parts) for column in basis.all_columns],
+        "estimate": estimates,
+        "covariance": covariance.tolist(),
+        "aliases": [[weights[index] for weights in basis.aliases.values()] for index in range(width)],
+        "multiplier": float(wald(0, 1, fit.df)["conf_high"]),
+    }
+    return {
+        "private/variables": pd.DataFrame(variables, columns=["variable", "typical", "range", "levels", "knots"]),
+        "private/columns": pd.DataFrame(columns),
+    }
+
+
+def _population_shares(fit: Fit) -> Floats:
+    # A case-control sample's cases are weighted back down to their prevalence.
+    mass = fit.sample.events * np.exp(fit.population_shift) + fit.sample.others
+    return mass / mass.sum()

@@ -1,0 +1,93 @@
+"""Intervals and tests from the profile of a likelihood, plain or penalised."""
+
+import numpy as np
+
+from multibirth.models.arrays import Floats
+from multibirth.models.fit import Fit
+from multibirth.models.inference import Z, wald
+from multibirth.models.likelihoods import Jeffreys
+from multibirth.models.solver import Maximum, maximise
+
+
+def contrast_columns(fit: Fit, contrasts: Floats) -> dict[str, Floats]:
+    """Estimate, test and interval for each row of weights on the coefficients."""
+    columns = wald(contrasts @ fit.estimates, fit.std_errors(contrasts), fit.df)
+    if isinstance(fit.objective, Jeffreys):
+        # Wald's approximation fails just where Firth's method is needed.
+        columns["conf_low"], columns["conf_high"] = profile_intervals(fit, contrasts)
+        statistic = [_signed_root(fit, row) if np.isfinite(row).all() else np.nan for row in contrasts]
+        columns |= {name: value for name, value in wald(statistic, 1).items() if name in ("statistic", "p_value")}
+    return columns
+
+
+def profile_intervals(fit: Fit, contrasts: Floats) -> Floats:
+    """Lower limits, then upper. A limit that cannot be found is NaN."""
+    limits = np.full((2, len(contrasts)), np.nan)
+    for index, contrast in enumerate(contrasts):
+        if np.isfinite(contrast).all():
+            scaled = contrast @ fit.sample.to_original
+            limits[:, index] = [contrast @ fit.estimates + side * _reach(fit, side * scaled) for side in (-1, 1)]
+    return limits
+
+
+def _signed_root(fit: Fit, contrast: Floats) -> float:
+    estimate = float(contrast @ fit.estimates)
+    held = _held_at(fit, contrast @ fit.sample.to_original, -estimate, fit.maximum)
+    return float(np.sign(estimate) * _root_drop(fit, held.value)) if held.converged else np.nan
+
+
+def _root_drop(fit: Fit, value: float) -> float:
+    return float(np.sqrt(2 * max(fit.maximum.value - value, 0)))
+
+
+def _held_at(fit: Fit, contrast: Floats, distance: float, near: Maximum) -> Maximum:
+    """The maximum with the contrast held at a distance from its estimate."""
+    across = np.linalg.svd(contrast[None, :])[2][1:].T
+    gap = distance - contrast @ (near.coefficients - fit.maximum.coefficients)
+    ridge = np.linalg.lstsq(near.curvature, contrast, rcond=1e-15)[0]
+    held = maximise(fit.objective, near.coefficients + gap * ridge / (contrast @ ridge), across)
+    if held.converged or abs(gap) < 1e-2 * abs(distance):
+        return held
+    # The leap was too long for Newton's method, so go by way of the midpoint.
+    halfway = _held_at(fit, contrast, distance - gap / 2, near)
+    return _held_at(fit, contrast, distance, halfway) if halfway.converged else held
+
+
+def _reach(fit: Fit, contrast: Floats) -> float:
+    """How far the contrast can rise before the likelihood-ratio test rejects it."""
+    # Venzon and Moolgavkar's steps move all coefficients at once, and need two or three passes over the patterns.
+    at, (value, score, curvature) = fit.maximum.coefficients, (fit.maximum.value, 0 * contrast, fit.maximum.curvature)
+    target = fit.maximum.value - Z**2 / 2
+    for _ in range(0 if isinstance(fit.objective, Jeffreys) else 8):
+        uphill, ridge = np.linalg.lstsq(curvature, np.column_stack([score, contrast]), rcond=1e-15)[0].T
+        room = 2 * (value - target) + score @ uphill
+        if not (room > 0 and contrast @ ridge > 0):
+            break
+        step = uphill + ridge * np.sqrt(room / (contrast @ ridge))
+        at = at + step
+        if step @ curvature @ step < 1e-7:
+            return float(contrast @ (at - fit.maximum.coefficients))
+        value, score, curvature = fit.objective(at)
+    return _reach_by_bracketing(fit, contrast)
+
+
+def _reach_by_bracketing(fit: Fit, contrast: Floats) -> float:
+    inside, outside, near = 0.0, np.inf, fit.maximum
+    previous = (0.0, 0.0)
+    distance = Z * float(np.sqrt(contrast @ fit.scaled_covariance @ contrast))
+    for _ in range(80):
+        held = _held_at(fit, contrast, distance, near)
+        root = _root_drop(fit, held.value) if held.converged else np.inf
+        if abs(root - Z) < 1e-7:
+            return distance
+        if root < Z:
+            inside, near = distance, held
+        else:
+            outside = distance
+        # The signed root is nearly linear in the contrast, so secant steps rarely leave the bracket.
+        guess = np.nan
+        if held.converged and root != previous[1]:
+            guess = distance + (Z - root) * (distance - previous[0]) / (root - previous[1])
+            previous = (distance, root)
+        distance = guess if inside < guess < min(outside, 4 * distance) else min((inside + outside) / 2, 2 * distance)
+    return np.nan

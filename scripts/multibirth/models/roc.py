@@ -1,0 +1,108 @@
+"""How well a fit tells events from non-events."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from multibirth.models.arrays import Floats, Ints
+from multibirth.models.fit import Fit
+from multibirth.models.inference import Z, wald
+from multibirth.models.sample import Sample
+
+CURVE_POINTS = 400
+
+
+@dataclass(frozen=True)
+class Roc:
+    sample: Sample
+    scores: Floats  # distinct, rising
+    place: Ints  # of each pattern among them
+    events: Floats  # at each score
+    others: Floats
+
+    @classmethod
+    def of(cls, sample: Sample, fitted: Floats) -> Self:
+        # Rounded, so that patterns that tie in theory are not ranked by floating-point noise.
+        scores, place = np.unique(fitted.round(12), return_inverse=True)
+        events, others = (np.bincount(place, part).astype(float) for part in (sample.events, sample.others))
+        return cls(sample, scores, place, events, others)
+
+    @property
+    def placements(self) -> Floats:
+        """For each pattern: the share of non-events that it outscores, and of events that outscore it."""
+        below, above = np.cumsum(self.others) - self.others / 2, np.cumsum(self.events[::-1])[::-1] - self.events / 2
+        return np.array([below / self.others.sum(), above / self.events.sum()])[:, self.place]
+
+    @property
+    def auc(self) -> float:
+        return float(np.average(self.placements[0], weights=self.sample.events))
+
+    def area(self) -> dict[str, float]:
+        auc, reach = self.auc, Z * _delong_error(self.sample, self.placements)
+        return {"auc": auc, "auc_low": np.clip(auc - reach, 0, 1), "auc_high": np.clip(auc + reach, 0, 1)}
+
+    def curve(self) -> pd.DataFrame:
+        """The curve, thinned to even steps along its length."""
+        true, false = (np.append(0, np.cumsum(part[::-1])) / part.sum() for part in (self.events, self.others))
+        step = np.floor((true + false) * CURVE_POINTS / 2)
+        shown = (np.diff(step, prepend=-1) > 0) | (np.diff(step, append=np.inf) > 0)
+        return pd.DataFrame({"false_positive_rate": false[shown], "sensitivity": true[shown]})
+
+    def youden_threshold(self) -> float:
+        """Midway between the two scores that the best split falls between, as pROC has it."""
+        index = np.cumsum(self.others) / self.others.sum() - np.cumsum(self.events) / self.events.sum()
+        best = int(np.argmax(index.round(12)))
+        return float(self.scores[best : best + 2].mean())
+
+    def confusion(self, threshold: float) -> dict[str, float]:
+        positive = self.scores > threshold
+        return {
+            "true_positive": self.events[positive].sum(),
+            "false_negative": self.events[~positive].sum(),
+            "false_positive": self.others[positive].sum(),
+            "true_negative": self.others[~positive].sum(),
+            "sensitivity": self.events[positive].sum() / self.events.sum(),
+            "specificity": self.others[~positive].sum() / self.others.sum(),
+        }
+
+
+def classification(fit: Fit, roc: Roc, threshold: float) -> pd.DataFrame:
+    """Thresholds are on the scale of the predictions, which for a case-control sample is the population's."""
+
+    def shifted(probability: float, shift: float) -> float:
+        if not shift:
+            return probability
+        return float(fit.link.probability(fit.link.predictor(np.array([probability])) + shift)[0])
+
+    youden = roc.youden_threshold()
+    return pd.DataFrame(
+        [
+            {"rule": "stated", "threshold": threshold} | roc.confusion(shifted(threshold, -fit.population_shift)),
+            {"rule": "Youden", "threshold": shifted(youden, fit.population_shift)} | roc.confusion(youden),
+        ]
+    )
+
+
+def paired_tests(curves: dict[str, Roc]) -> pd.DataFrame:
+    """DeLong's test for each pair of links."""
+    rows = []
+    for (link, first), (other, second) in combinations(curves.items(), 2):
+        difference, error = first.auc - second.auc, _delong_error(first.sample, first.placements - second.placements)
+        test = wald(difference, error)
+        if error < 1e-14 and abs(difference) < 1e-14:
+            test |= {"statistic": np.zeros(()), "p_value": np.ones(())}
+        rows.append({"link": link, "other": other} | {name: float(value) for name, value in test.items()})
+    return pd.DataFrame(rows)
+
+
+def _delong_error(sample: Sample, placements: Floats) -> float:
+    if not sample.independent_whole_records or min(sample.events.sum(), sample.others.sum()) < 2:
+        return np.nan
+    variance = 0.0
+    for placement, weights in zip(placements, (sample.events, sample.others), strict=True):
+        spread = np.average((placement - np.average(placement, weights=weights)) ** 2, weights=weights)
+        variance += spread / (weights.sum() - 1)
+    return float(np.sqrt(variance))

@@ -1,0 +1,62 @@
+"""Newton's method: the one path by which every model is fitted."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from multibirth.models.arrays import Floats
+
+MAX_STEPS = 300
+MAX_HALVINGS = 40
+
+
+class Point(NamedTuple):
+    value: float
+    score: Floats
+    curvature: Floats
+
+
+class Objective(Protocol):
+    @property
+    def tolerance(self) -> float:
+        """The squared length of a last step, in standard errors."""
+
+    def __call__(self, coefficients: Floats) -> Point: ...
+
+
+@dataclass(frozen=True)
+class Maximum:
+    coefficients: Floats
+    value: float
+    curvature: Floats
+    last_step: Floats
+    converged: bool
+
+    @property
+    def drifting(self) -> bool:
+        """The objective has levelled off while the coefficients still move: the mark of separation."""
+        return not self.converged or bool(np.abs(self.last_step).max(initial=0) > 1e-4)
+
+
+def maximise(objective: Objective, start: Floats, directions: Floats | None = None) -> Maximum:
+    """Climb from `start`, moving only along the columns of `directions` if they are given."""
+    free = np.eye(len(start)) if directions is None else directions
+    at, point, step = start, objective(start), np.zeros_like(start)
+    for _ in range(MAX_STEPS):
+        if not np.isfinite(point.value):
+            break
+        # Least squares, because the curvature turns singular as separated estimates run off.
+        step = free @ np.linalg.lstsq(free.T @ point.curvature @ free, free.T @ point.score, rcond=1e-15)[0]
+        gain = float(step @ point.score)
+        if gain < objective.tolerance:
+            return Maximum(at + step, point.value + gain / 2, point.curvature, step, converged=True)
+        for _ in range(MAX_HALVINGS):
+            trial = objective(at + step)
+            if trial.value >= point.value - 1e-13 * abs(point.value):
+                break
+            step = step / 2
+        else:
+            break
+        at, point = at + step, trial
+    return Maximum(at, point.value, point.curvature, step, converged=False)

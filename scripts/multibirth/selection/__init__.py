@@ -1,0 +1,1 @@
+"""Rank the subsets of a model's terms, and see how stable the winner is."""

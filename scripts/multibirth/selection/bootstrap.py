@@ -1,0 +1,75 @@
+"""A seeded bootstrap, drawn from the counts so that its cost follows the patterns."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from multibirth.models.arrays import Tables
+from multibirth.models.fit import Fit, likelihood, supremum
+from multibirth.models.inference import ALPHA
+from multibirth.models.likelihoods import Binomial, Jeffreys
+from multibirth.models.roc import Roc
+from multibirth.models.sample import Sample
+from multibirth.models.solver import maximise
+from multibirth.models.tables import by_link, fit_links
+from multibirth.refusal import Refusal
+from multibirth.selection.search import Search
+from multibirth.study.formula import model_name
+from multibirth.study.schema import Study
+
+
+@dataclass
+class Replicates:
+    """What the resamples show for one link."""
+
+    fit: Fit
+    search: Search
+    areas: list[tuple[float, float]] = field(default_factory=list)  # in the resample, and back in the records
+    wins: Counter[str] = field(default_factory=Counter)
+
+    def add(self, resample: Sample) -> None:
+        fit, link = self.fit, self.fit.link
+        if self.search.study.selection:
+            best = replace(self.search, sample=resample, fitted={}, original=self.search).winner()
+            self.wins[model_name(best.terms)] += 1
+        if resample.matched:
+            return
+        objective = likelihood(resample, link)
+        if fit.method == "firth" and isinstance(objective, Binomial):
+            maximum = maximise(Jeffreys(objective), fit.maximum.coefficients)
+        else:
+            maximum = supremum(resample, link, start=fit.maximum.coefficients)
+        if maximum.converged:
+            eta = resample.scaled @ maximum.coefficients
+            self.areas.append((Roc.of(resample, eta).auc, Roc.of(fit.sample, eta).auc))
+
+    def tables(self) -> Tables:
+        wins = pd.DataFrame(self.wins.most_common(), columns=["model", "wins"])
+        tables = {"bootstrap_selection": wins.assign(share=wins["wins"] / self.wins.total())}
+        if self.areas:
+            inside, outside = np.array(self.areas).T
+            apparent, optimism = Roc.of(self.fit.sample, self.fit.fitted).auc, (inside - outside).mean()
+            low, high = np.quantile(inside, [ALPHA / 2, 1 - ALPHA / 2]) - optimism
+            row = {"auc": apparent, "optimism": optimism, "corrected_auc": apparent - optimism}
+            tables["bootstrap_auc"] = pd.DataFrame(
+                [row | {"conf_low": low, "conf_high": high, "replicates": len(inside)}]
+            )
+        return tables
+
+
+def bootstrap_tables(sample: Sample, study: Study) -> Tables:
+    if not study.bootstrap:
+        return {}
+    found = [Replicates(fit, Search(sample, study, fit.link)) for fit in fit_links(sample, study)]
+    random = np.random.default_rng(study.seed)
+    for _ in range(study.bootstrap.replicates):
+        try:
+            resample = sample.reweighted(sample.units.resample(random, rescaled=bool(study.survey)))
+            for replicates in found if resample.events.any() and resample.others.any() else []:
+                replicates.add(resample)
+        except Refusal:
+            # A resample that cannot be fitted is no fault of the study. The tables say how many were used.
+            continue
+    return by_link((replicates.fit.link, replicates.tables()) for replicates in found)

@@ -1,0 +1,120 @@
+"""Rank by AIC the models that respect marginality: all of them, or the exact best by branch and bound."""
+
+import heapq
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from multibirth.models.fit import supremum
+from multibirth.models.information import misfit, parameter_count
+from multibirth.models.links import Link
+from multibirth.models.nested import warm_start
+from multibirth.models.sample import Sample
+from multibirth.models.solver import Maximum
+from multibirth.refusal import Refusal
+from multibirth.study.formula import Term, margins, model_name
+from multibirth.study.schema import Study
+
+LIST_ALL_UP_TO = 1024
+BEST_KEPT = 20
+
+
+@dataclass(frozen=True)
+class Candidate:
+    terms: list[Term]
+    columns: list[int]
+    maximum: Maximum
+    misfit: float
+    charged: float
+
+    @property
+    def aic(self) -> float:
+        return self.misfit + 2 * self.charged
+
+
+def admissible(terms: list[Term]) -> list[list[Term]] | None:
+    """Every subset that holds the margins of its interactions, or None if there are too many."""
+    subsets: list[list[Term]] = [[]]
+    for term in terms:
+        subsets += [[*subset, term] for subset in subsets if all(margin in subset for margin in margins(term))]
+        if len(subsets) > LIST_ALL_UP_TO:
+            return None
+    return subsets
+
+
+@dataclass
+class Search:
+    sample: Sample
+    study: Study
+    link: Link
+    fitted: dict[tuple[Term, ...], Candidate] = field(default_factory=dict)
+    original: "Search | None" = None  # where the sample is a resample, the search of the records themselves
+
+    def winner(self) -> Candidate:
+        terms = self.sample.basis.terms
+        return (self.ranking(terms) if self.study.is_survey else self.best(terms, 1))[0]
+
+    def ranking(self, terms: list[Term]) -> list[Candidate]:
+        subsets = admissible(terms)
+        if subsets is None:
+            return self.best(terms, BEST_KEPT)
+        found = []
+        for subset in sorted(subsets, key=len, reverse=True):
+            wider = (self.fitted.get(tuple(t for t in terms if t in subset or t == added)) for added in terms)
+            found.append(self._fit(subset, min(filter(None, wider), key=lambda c: c.misfit, default=None)))
+        return sorted(found, key=_rank)
+
+    def _fit(self, terms: list[Term], parent: Candidate | None) -> Candidate:
+        if tuple(terms) not in self.fitted:
+            columns = self.sample.columns(terms)
+            start = warm_start(parent.maximum, [parent.columns.index(c) for c in columns]) if parent else None
+            maximum = supremum(self.sample, self.link, columns, start)
+            if not maximum.converged:
+                raise Refusal(
+                    f"The {self.link.name} fit of {model_name(terms)} did not converge, so the models cannot be "
+                    "ranked.\nLook for a wild value in a numeric variable, or set `selection: false`."
+                )
+            lack = misfit(self.sample, self.link, -2 * maximum.value)
+            if self.original and self.study.is_survey:
+                # Design effects belong to the design, so a resample keeps those of the records.
+                charged = self.original._fit(terms, None).charged
+            else:
+                charged = parameter_count(self.sample, self.study, self.link, columns, maximum)
+            self.fitted[tuple(terms)] = Candidate(terms, columns, maximum, lack, charged)
+        return self.fitted[tuple(terms)]
+
+    def best(self, terms: list[Term], kept: int) -> list[Candidate]:
+        """Dropping terms never improves the fit, so a model's misfit bounds that of every model inside it."""
+        seen: list[Candidate] = []
+        best_negated: list[float] = []
+
+        def may_rank(lack: float, fixed: set[Term]) -> bool:
+            bound = lack + 2 * len(self.sample.columns(list(fixed)))
+            return len(best_negated) < kept or bound <= -best_negated[0] + 1e-6
+
+        def visit(model: Candidate, fixed: set[Term]) -> None:
+            seen.append(model)
+            (heapq.heappush if len(best_negated) < kept else heapq.heappushpop)(best_negated, -model.aic)
+            if not may_rank(model.misfit, fixed):
+                return
+            # The largest branches lose the strongest terms, and are searched last, when the bound is tight.
+            free = sorted((t for t in model.terms if t not in fixed), key=lambda t: -self._strength(model, t))
+            for place in reversed(range(len(free))):
+                held = fixed | {t for t in model.terms for stays in free[:place] if set(t) <= set(stays)}
+                if free[place] not in held and may_rank(model.misfit, held):
+                    visit(self._fit([t for t in model.terms if not set(free[place]) <= set(t)], model), held)
+
+        visit(self._fit(terms, None), set())
+        return sorted(seen, key=_rank)[:kept]
+
+    def _strength(self, model: Candidate, term: Term) -> float:
+        """The Wald statistic for dropping a term and those that contain it. It only orders the search."""
+        containing = [other for other in model.terms if set(term) <= set(other)]
+        places = [model.columns.index(column) for column in self.sample.basis.columns_of(containing)]
+        covariance = np.linalg.pinv(model.maximum.curvature, hermitian=True)[np.ix_(places, places)]
+        estimates = model.maximum.coefficients[places]
+        return float(estimates @ np.linalg.lstsq(covariance, estimates)[0])
+
+
+def _rank(candidate: Candidate) -> tuple[float, int, list[int]]:
+    return round(candidate.aic, 8), len(candidate.terms), candidate.columns

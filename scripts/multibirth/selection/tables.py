@@ -1,0 +1,42 @@
+"""The selection tables."""
+
+import numpy as np
+import pandas as pd
+
+from multibirth.models.arrays import Tables
+from multibirth.models.links import LINKS
+from multibirth.models.sample import Sample
+from multibirth.models.separation import separating_columns
+from multibirth.models.tables import by_link
+from multibirth.selection.search import Search, admissible
+from multibirth.study.formula import Term, model_name
+from multibirth.study.schema import Study
+
+
+def selection_tables(sample: Sample, study: Study) -> Tables:
+    """`selection` ranks the subsets of all terms, and `selection_main` those of the main effects, as the paper did."""
+    if not study.selection:
+        return {}
+    terms = sample.basis.terms
+    sets = {"selection": terms, "selection_main": [term for term in terms if len(term) == 1]}
+    searches = [Search(sample, study, LINKS[name]) for name in study.links]
+    return by_link((each.link, {name: _table(each, chosen) for name, chosen in sets.items()}) for each in searches)
+
+
+def _table(search: Search, terms: list[Term]) -> pd.DataFrame:
+    ranking = search.ranking(terms)
+    aic = np.array([candidate.aic for candidate in ranking])
+    delta = aic - aic.min()
+    # No part of a model is separated unless the whole is.
+    separated = any(candidate.maximum.drifting for candidate in ranking) and bool(separating_columns(search.sample))
+    return pd.DataFrame(
+        {
+            "model": [model_name(candidate.terms) for candidate in ranking],
+            "aic": aic,
+            "delta": delta,
+            "weight": np.exp(-delta / 2) / np.exp(-delta / 2).sum(),
+            "parameters": [len(candidate.columns) for candidate in ranking],
+            "separated": [separated and candidate.maximum.drifting for candidate in ranking],
+            "all_listed": admissible(terms) is not None,
+        }
+    )

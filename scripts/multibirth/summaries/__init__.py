@@ -1,0 +1,1 @@
+"""The records described, before any model."""

@@ -1,0 +1,102 @@
+"""The descriptive tables."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, Counts
+from multibirth.models.arrays import Tables, quantiles
+from multibirth.models.rates import association_test, rates_by
+from multibirth.models.sample import Sample
+from multibirth.study.schema import Study
+from multibirth.summaries.bands import Groups, grouped
+from multibirth.summaries.plot_data import boxes, pair_bins
+
+MODEL_BANDS = 8
+OTHER_BANDS = 30  # enough for a row a year
+MAX_TWO_WAY_TABLES = 6
+
+
+def summary_tables(counts: Counts, sample: Sample, study: Study) -> Tables:
+    groups = {
+        name: grouped(sample.cells[name], sample.deliveries, MODEL_BANDS if name in study.predictors else OTHER_BANDS)
+        for name in study.variables
+    }
+    tests = [
+        {"variable": name} | association_test(sample, each.code)
+        for name, each in groups.items()
+        if len(each.names) > 1 and not sample.matched
+    ]
+    return {
+        "flow": pd.DataFrame(sample.flow, columns=["step", "records"], dtype=object),
+        "missing": _missing(counts, study),
+        "rates": _rates(sample, study, groups),
+        "two_way_rates": _two_way_rates(sample, groups) if study.survey else pd.DataFrame(),
+        "association_tests": pd.DataFrame(tests),
+        "characteristics": _characteristics(sample),
+        "private/notes": pd.DataFrame({"note": counts.notes}),
+        "private/unused": _unused(counts, sample, study),
+        "private/boxes": boxes(sample, study.hide_below),
+        "private/pair_bins": pair_bins(sample, groups, study.hide_below),
+    }
+
+
+def _missing(counts: Counts, study: Study) -> pd.DataFrame:
+    records = counts.cells[RECORDS] * counts.cells[ELIGIBLE]
+    columns = {"(outcome)": EVENT} | {name: name for name in study.variables}
+    missing = np.array([records[counts.cells[column].isna()].sum() for column in columns.values()])
+    return pd.DataFrame({"variable": list(columns), "missing": missing, "share": missing / records.sum()})
+
+
+def _rates(sample: Sample, study: Study, groups: dict[str, Groups]) -> pd.DataFrame:
+    everyone = {"(all)": Groups(np.zeros(len(sample.cells), dtype=int), [""])}
+    table = pd.concat(
+        [
+            pd.DataFrame({"variable": name, "level": each.names}).join(rates_by(sample, each.code))
+            for name, each in (everyone | groups).items()
+        ],
+        ignore_index=True,
+    )
+    if study.case_control or study.matched:
+        # Here the share of events was set by the sampling, and is no rate.
+        table[["rate", "std_error", "conf_low", "conf_high"]] = np.nan
+    return table
+
+
+def _two_way_rates(sample: Sample, groups: dict[str, Groups]) -> pd.DataFrame:
+    tables = []
+    categories = [name for name in sample.basis.variables if name in sample.basis.levels]
+    for variable, by in list(combinations(categories, 2))[:MAX_TWO_WAY_TABLES]:
+        rows, columns = groups[variable], groups[by]
+        used, code = np.unique(rows.code * len(columns.names) + columns.code, return_inverse=True)
+        row, column = np.divmod(used, len(columns.names))
+        where = {
+            "variable": variable,
+            "level": np.take(rows.names, row),
+            "by": by,
+            "group": np.take(columns.names, column),
+        }
+        tables.append(pd.DataFrame(where).join(rates_by(sample, code)))
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def _characteristics(sample: Sample) -> pd.DataFrame:
+    rows = []
+    for name in sample.quartiles:
+        for outcome, mass in (("nonevent", sample.others), ("event", sample.events)):
+            values, mass = sample.values[name][mass > 0], mass[mass > 0]
+            mean = np.average(values, weights=mass)
+            sd = np.sqrt(mass @ (values - mean) ** 2 / (mass.sum() - 1)) if mass.sum() > 1 else np.nan
+            rows.append((name, outcome, mean, sd, *quantiles(values, mass, [0.25, 0.5, 0.75])))
+    return pd.DataFrame(rows, columns=["variable", "outcome", "mean", "sd", "q1", "median", "q3"])
+
+
+def _unused(counts: Counts, sample: Sample, study: Study) -> pd.DataFrame:
+    """Levels with no complete record, and predictors that never vary, whose level is blank."""
+    rows = [(name, "") for name in study.predictors if name not in sample.basis.variables]
+    for name in sample.basis.variables:
+        if name in sample.basis.levels:
+            declared = counts.cells[name].cat.categories
+            rows += [(name, level) for level in declared if level not in sample.basis.levels[name]]
+    return pd.DataFrame(rows, columns=["variable", "level"])
