@@ -1,0 +1,32 @@
+"""Run a check on every model, and say in its findings which model that was."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from multibirth.audit.finding import Finding
+from multibirth.audit.fit_size import FitSize
+from multibirth.audit.schema import Claims, Model
+
+Check = Callable[[Claims], Iterable[Finding]]
+
+
+def each_model(check: Callable[[Model, FitSize], Iterable[Finding]]) -> Check:
+    def on_every_model(claims: Claims) -> Iterator[Finding]:
+        for model in claims.models:
+            for finding in check(model, FitSize(claims, model)):
+                yield placed(finding, claims, model)
+
+    return on_every_model
+
+
+def placed(finding: Finding, claims: Claims, model: Model) -> Finding:
+    row = model.terms.get(finding.subject) or model.slopes.get(finding.subject)
+    name = model.name
+    if not name and sum(other.link == model.link for other in claims.models) > 1:
+        name = f"model {[other is model for other in claims.models].index(True) + 1}"
+    return replace(
+        finding,
+        subject=f"{finding.subject} ({name})" if name else finding.subject,
+        link=model.link,
+        where=finding.where or (row and row.where) or model.where or claims.where,
+    )

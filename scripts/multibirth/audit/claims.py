@@ -1,0 +1,12 @@
+"""Load what a paper printed, from a claims file or a copied coefficient table."""
+
+from pathlib import Path
+
+from multibirth.audit.schema import Claims
+from multibirth.study.yaml_file import read_yaml, validate
+
+__all__ = ["Claims", "load_claims"]
+
+
+def load_claims(path: Path) -> Claims:
+    return validate(Claims, read_yaml(path), path.name)
