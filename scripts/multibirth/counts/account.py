@@ -1,0 +1,82 @@
+"""The account of the reading that a report shares: the flow of records and the conventions applied."""
+
+from collections.abc import Iterator
+
+from multibirth.counts.part import Part
+from multibirth.records.non_records import STEPS
+from multibirth.study.coding import Coding, Filter, Variable
+
+_PARITY = {
+    None: "is used as recorded: the study does not say whether it counts this delivery or its babies",
+    "before": "was recorded as the births before this delivery, and is used as recorded",
+    "includes_delivery": "was recorded including this delivery, so 1 was subtracted",
+    "includes_babies": "was recorded including this delivery's babies, so the number born was subtracted",
+}
+
+
+def flow(parts: list[Part], coding: Coding, eligible: int) -> list[tuple[str, int]]:
+    steps = [("rows read", sum(part.rows_read for part in parts))]
+    for step in STEPS.values():
+        if removed := sum(part.non_records[step] for part in parts):
+            steps.append((step, steps[-1][1] - removed))
+    filtered = [sum(counts) for counts in zip(*(part.filtered for part in parts), strict=True)]
+    if coding.is_grouped:
+        steps.append(("records that the rows stand for", sum(filtered)))
+    for rule, removed in zip(coding.records.filters, filtered[1:], strict=True):
+        steps.append((_filter_step(rule), steps[-1][1] - removed))
+    if coding.records.delivery:
+        steps.append(("after counting the babies of one delivery once", eligible))
+    return steps
+
+
+def notes(parts: list[Part], coding: Coding) -> list[str]:
+    stated = [note for name, variable in coding.variables.items() for note in _variable_notes(name, variable)]
+    return [*_unit_notes(coding), *stated, *sorted({note for part in parts for note in part.notes})]
+
+
+def _filter_step(rule: Filter) -> str:
+    subject = rule.column or rule.variable
+    if rule.label:
+        return rule.label
+    if rule.is_private:
+        return f"after filtering on {subject}"
+    if rule.range:
+        return f"after keeping {subject} from {rule.range[0]:g} to {rule.range[1]:g}"
+    values = " or ".join(value or "blank" for value in rule.keep or rule.drop)
+    return f"after {'keeping' if rule.keep else 'removing'} rows where {subject} is {values}"
+
+
+def _unit_notes(coding: Coding) -> Iterator[str]:
+    records = coding.records
+    if records.delivery:
+        days = f"{records.days_apart} day{'s' * (records.days_apart != 1)}"
+        yield (
+            f"Rows are babies. Those that share {' and '.join(records.delivery)} are one delivery; where a date is "
+            f"among these, the babies of a multiple birth may be up to {days} apart. A value left blank for one baby "
+            "is taken from another of the same delivery."
+        )
+        if records.filters:
+            yield "A delivery is kept if any of its babies passes the filters."
+    elif records.plurality:
+        yield "Rows are babies, and each counts as one over the number born."
+        if records.filters:
+            yield "A baby that a filter removes takes only its own share of the delivery with it."
+    elif coding.studies_plurality and not records.row and not coding.is_grouped:
+        yield "The study does not say what a row is. Each was taken as one delivery."
+    if records.assume_twins:
+        yield "A multiple birth of unstated size was taken as twins."
+
+
+def _variable_notes(name: str, variable: Variable) -> Iterator[str]:
+    label = variable.label or name
+    label = label[0].upper() + label[1:]
+    if variable.is_parity(name):
+        yield f"{label} {_PARITY[variable.parity]}."
+    if variable.between:
+        yield f"{label} is the completed years from {variable.between[0]} to {variable.between[1]}."
+    changes = [f"less {variable.subtract:g}"] * (variable.subtract != 0)
+    changes += [f"divided by {variable.divide_by:g}"] * (variable.divide_by != 1)
+    if changes:
+        yield f"{label} is the recorded value {', '.join(changes)}."
+    if variable.from_first_baby:
+        yield f"{label} is that of the delivery's first listed baby."

@@ -1,0 +1,140 @@
+"""Join the babies of one delivery into one record, across files and across midnight."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from multibirth.counts.grouping import PLACE, number
+from multibirth.counts.places import Places
+from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, ROW, STRATUM, UNIT, WEIGHT
+from multibirth.records.coder import DAY, MOTHER
+from multibirth.records.problems import MAX_PER_COLUMN, Fault
+from multibirth.records.table import Flags, Integers
+from multibirth.study.coding import Coding, Survey
+from multibirth.study.vocabulary import MAX_BORN
+
+# No two pregnancies of one mother end closer together than this.
+SHORTEST_INTERVAL_DAYS = 150
+_KEY_REMEDY = "Correct the rows or, if they are different deliveries, add a column that parts them to records.delivery."
+
+
+def join_deliveries(
+    babies: pd.DataFrame, coding: Coding, places: Places, levels: dict[str, dict[float, str]]
+) -> pd.DataFrame:
+    """One row for each delivery, in order of first appearance. A value that one baby lacks comes from another."""
+    delivery = _number_deliveries(babies, coding, places)
+    rows = np.bincount(delivery)
+    place = babies[PLACE].to_numpy()
+    eligible = babies[ELIGIBLE].to_numpy()
+    first = _first(delivery, eligible, otherwise=_first(delivery, np.ones(len(delivery), bool)))
+    joined = babies.drop(columns=[MOTHER, DAY]).take(first).reset_index(drop=True)
+    babies = babies.assign(**{BABIES: babies[BABIES].where(babies[BABIES] > 0)})
+    for name, column in _shared_columns(coding).items():
+        if name not in babies:
+            continue
+        values = babies[name].to_numpy()
+        known = ~np.isnan(values)
+        source = _first(delivery, known, otherwise=first)
+        joined[name] = values[source]
+        if name in coding.variables and (coding.variables[name].from_first_baby or coding.variables[name].source):
+            continue
+        differing = np.flatnonzero(known & (values != values[source][delivery]))
+        explain = _explainer(name, coding, levels.get(name, {}))
+        for index in differing[: MAX_PER_COLUMN + 1]:
+            other = source[delivery[index]]
+            fault = explain(places.name(place[other], place[index]), values[index], values[other])
+            places.refuse(place[[index]], column, fault)
+    stated = joined[BABIES].fillna(0).to_numpy(np.int64)
+    _refuse_wrong_sizes(joined, rows, stated, lambda chosen: place[chosen[delivery]], coding, places)
+    lone_multiple = (rows == 1) & ((joined[EVENT] != 0) if coding.studies_plurality else False)
+    joined[BABIES] = np.maximum(stated, np.where(lone_multiple, 0, rows))
+    return joined.sort_values(ROW, kind="stable", ignore_index=True)
+
+
+def _number_deliveries(babies: pd.DataFrame, coding: Coding, places: Places) -> Integers:
+    mother, day = number(babies[MOTHER]), babies[DAY].to_numpy()
+    order = np.lexsort((day, mother))
+    mother, day = mother[order], day[order]
+    starts = np.flatnonzero(np.concatenate([[True], (mother[1:] != mother[:-1]) | (day[1:] != day[:-1])]))
+    sizes = np.diff(starts, append=len(order))
+    # Each of these is one mother's babies of one day, set beside her next day's.
+    gap = np.where(np.diff(mother[starts]) == 0, np.diff(day[starts]), np.inf)
+    belong = np.ones(len(gap), bool)
+    if coding.studies_plurality:
+        # A key such as the day's serial number recurs daily, so only the parts of a multiple birth are joined.
+        single = np.logical_or.reduceat(babies[EVENT].to_numpy()[order] == 0, starts)
+        short = sizes < np.maximum(np.maximum.reduceat(babies[BABIES].to_numpy()[order], starts), 2)
+        belong = ~single[1:] & ~single[:-1] & (short[1:] | short[:-1])
+        apart = belong & short[1:] & short[:-1] & (gap > coding.records.days_apart) & (gap <= SHORTEST_INTERVAL_DAYS)
+        place = babies[PLACE].to_numpy()[order[starts]]
+        counted = np.logical_or.reduceat(babies[EVENT].to_numpy()[order] == 1, starts)
+        for index in np.flatnonzero(apart & counted[1:] & counted[:-1])[: MAX_PER_COLUMN + 1]:
+            other = places.name(place[index], place[index + 1])
+            fault = Fault(
+                f"this baby of a multiple birth was born {gap[index]:.0f} days after the same mother's in {other}.",
+                f"Correct the date or, if they are one delivery, add:  records.days_apart: {gap[index]:.0f}",
+            )
+            places.refuse(place[[index + 1]], "", fault)
+    is_new = np.concatenate([[True], ~belong | (gap > coding.records.days_apart)])
+    delivery = np.empty(len(order), np.int64)
+    delivery[order] = np.repeat(np.cumsum(is_new) - 1, sizes)
+    return delivery
+
+
+def _first(delivery: Integers, among: Flags, otherwise: Integers | None = None) -> Integers:
+    """Each delivery's first row among these."""
+    first = np.zeros(delivery.max() + 1, np.int64) if otherwise is None else otherwise.copy()
+    rows = np.flatnonzero(among)[::-1]
+    first[delivery[rows]] = rows
+    return first
+
+
+def _shared_columns(coding: Coding) -> dict[str, str]:
+    """What babies of one delivery have in common, with the column that each is read from."""
+    survey = coding.survey or Survey()
+    columns = {name: next(iter(variable.columns(name)), "") for name, variable in coding.variables.items()}
+    design = {WEIGHT: survey.weights, STRATUM: survey.strata, UNIT: coding.unit_column}
+    outcome = {EVENT: coding.outcome.column, BABIES: coding.born_column or coding.outcome.column}
+    return columns | {name: column or "" for name, column in (outcome | design).items()}
+
+
+def _explainer(name: str, coding: Coding, levels: dict[float, str]) -> Callable[[str, float, float], Fault]:
+    remedy = _KEY_REMEDY
+    if name in coding.variables:
+        remedy += f"\nIf {name} may differ between babies, add:  variables.{name}.from_first_baby: true"
+    if name == EVENT:
+        levels = {1.0: coding.outcome.label or "the event", 0.0: "not"}
+
+    def explain(other_row: str, own: float, other: float) -> Fault:
+        shown = "" if name in (UNIT, STRATUM) else ": {} here, {} there"
+        values = shown.format(*(levels.get(value, f"{value:g}") for value in (own, other)))
+        return Fault(f"this baby and the one in {other_row} are of one delivery, but disagree{values}.", remedy)
+
+    return explain
+
+
+def _refuse_wrong_sizes(
+    joined: pd.DataFrame,
+    rows: Integers,
+    stated: Integers,
+    places_of: Callable[[Flags], Integers],
+    coding: Coding,
+    places: Places,
+) -> None:
+    eligible = joined[ELIGIBLE].to_numpy()
+    single = eligible & (rows > 1) & (stated == 1)
+    crowded = eligible & ~single & (rows > np.where(stated > 0, stated, MAX_BORN))
+    places.refuse(
+        places_of(single), "", Fault("these rows share a delivery that is recorded as a single birth.", _KEY_REMEDY)
+    )
+    places.refuse(places_of(crowded), "", Fault("these rows share a delivery, but outnumber its babies.", _KEY_REMEDY))
+    multiple = (joined[EVENT] == 1).to_numpy() & coding.studies_plurality
+    lone = multiple & (rows == 1)
+    if lone.sum() >= 10 and lone.sum() > 0.5 * multiple.sum():
+        fault = Fault(
+            "most multiple births have only one row, so records.delivery does not bring their babies together.",
+            "Name columns that twins share, such as the mother and the date, without the baby's number or time.\n"
+            "If each row is a delivery, remove that key and write:  records.row: delivery",
+        )
+        places.refuse(places_of(lone), "", fault)

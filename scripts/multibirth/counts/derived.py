@@ -1,0 +1,93 @@
+"""Turn values as recorded into the variables of the model: parity before the delivery, scales, bands and levels."""
+
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from multibirth.counts.grouping import PLACE
+from multibirth.counts.part import Part
+from multibirth.counts.places import Places
+from multibirth.counts.table import BABIES, EVENT
+from multibirth.records.levels import best_spelling, level_number, too_many_levels
+from multibirth.records.problems import Fault, quoted
+from multibirth.records.table import Floats
+from multibirth.study.coding import MAX_LEVELS, Coding, Variable
+from multibirth.study.spelling import fold
+
+
+def level_names(name: str, variable: Variable, parts: list[Part]) -> dict[float, str]:
+    """Each level by its number: those declared, then those found, in alphabetical order with 2 before 10."""
+    spellings: dict[str, list[str]] = {}
+    for word in (word for part in parts for word in part.levels.get(name, [])):
+        spellings.setdefault(fold(word), []).append(word)
+    ordered = sorted(spellings, key=lambda folded: (0, int(folded), "") if folded.isdecimal() else (1, 0, folded))
+    found = [best_spelling(spellings[folded]) for folded in ordered]
+    return {level_number(level): level for level in [*(variable.levels or {}), *found]}
+
+
+def derive(
+    cells: pd.DataFrame, name: str, coding: Coding, levels: dict[float, str], places: Places
+) -> Floats | pd.Categorical:
+    variable, values = coding.variables[name], cells[name].to_numpy()
+    if variable.has_levels:
+        if variable.is_open:
+            # Its declared levels are only spellings to expect, so one that these records lack is none of theirs.
+            present = set(pd.unique(values))
+            levels = {number: level for number, level in levels.items() if number in present}
+        if len(levels) > MAX_LEVELS:
+            places.problems.add("", "", too_many_levels(name))
+        codes = pd.Index(list(levels), dtype=float).get_indexer(values)
+        return _categories(codes, list(levels.values()), name, variable, places)
+    if variable.parity in ("includes_delivery", "includes_babies"):
+        values = _parity_before(cells, name, coding, places)
+    values = (values - variable.subtract) / variable.divide_by
+    if not variable.bands:
+        return values
+    known = ~np.isnan(values)
+    # Rounded, so that a rescaled value on a boundary does not fall a hair below it.
+    codes = np.where(known, np.searchsorted(variable.bands, np.round(values, 10), side="right"), -1)
+    return _categories(codes, _band_names(variable.bands, values[known]), name, variable, places)
+
+
+def _parity_before(cells: pd.DataFrame, name: str, coding: Coding, places: Places) -> Floats:
+    variable, place = coding.variables[name], cells[PLACE].to_numpy()
+    recorded, column = cells[name].to_numpy(), variable.columns(name)[0]
+    included: Floats = np.ones(len(cells))
+    if variable.parity == "includes_babies":
+        included = cells[BABIES].where(cells[BABIES] > 0).to_numpy(float, copy=True)
+        event = cells[EVENT].to_numpy()
+        if coding.records.assume_twins:
+            included = np.where(np.isnan(included), event + 1, included)
+        fault = Fault(
+            "parity includes this delivery's babies, but the row does not say how many they are.",
+            "Name the column of the number born:  records.born: COLUMN  or take all multiple births as twins:  "
+            "records.assume_twins: true",
+        )
+        places.refuse(place[np.isnan(included) & ~np.isnan(event) & ~np.isnan(recorded)], column, fault)
+    fault = Fault(
+        f"the parity is too low for `{variable.parity}`: it would be negative before this delivery.",
+        f"Correct the cell or, if parity counts only earlier births, write:  variables.{name}.parity: before",
+    )
+    places.refuse(place[recorded < included], column, fault)
+    return recorded - included
+
+
+def _band_names(cuts: list[float], values: Floats) -> list[str]:
+    whole = all(cut == round(cut) for cut in cuts) and (values == np.round(values)).all()
+    inner = [
+        f"{low:.12g} to <{high:.12g}" if not whole else f"{low:.0f}" + f"-{high - 1:.0f}" * (high - low > 1)
+        for low, high in pairwise(cuts)
+    ]
+    return [f"<{cuts[0]:.12g}", *inner, f"{cuts[-1]:.12g}+"]
+
+
+def _categories(codes: np.ndarray, levels: list[str], name: str, variable: Variable, places: Places) -> pd.Categorical:
+    categories = pd.Categorical.from_codes(codes, pd.Index(levels, dtype=str))
+    if not variable.reference:
+        return categories
+    reference = [level for level in levels if fold(level) == fold(variable.reference)]
+    if not reference:
+        reason = f"variables.{name}.reference is {quoted(variable.reference)}, which is not one of its levels."
+        places.problems.add("", "", Fault(reason, f"Choose among: {', '.join(levels)}."))
+    return categories.reorder_categories(reference + [level for level in levels if level not in reference])

@@ -1,0 +1,114 @@
+"""Merge the files' parts into the study's counts, or refuse them with every problem listed."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+
+from multibirth.counts import account
+from multibirth.counts.deliveries import join_deliveries
+from multibirth.counts.derived import derive, level_names
+from multibirth.counts.grouping import PLACE, TABLE_STEP, collapse, group, number
+from multibirth.counts.part import Part, TableRead
+from multibirth.counts.places import Places
+from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, RECORDS, ROW, SHARE, STRATUM, UNIT, WEIGHT, Counts
+from multibirth.records.problems import Problem, describe
+from multibirth.refusal import Refusal
+from multibirth.study.coding import Coding
+
+MAX_SHOWN = 300
+# Smaller tables than this may be alike by chance.
+FEWEST_TO_COMPARE = 20
+
+
+def merge_parts(parts: list[Part], coding: Coding) -> Counts:
+    places = Places([table for part in parts for table in part.tables])
+    problems = [problem for part in parts for problem in part.problems] + list(_copies(places.tables))
+    cells = _stacked(parts)
+    if len(cells):
+        cells = _finished(cells, parts, coding, places)
+    problems += places.problems.listed()
+    eligible = cells[cells[ELIGIBLE]] if len(cells) else pd.DataFrame({EVENT: [], RECORDS: []})
+    if problems := problems or list(_nothing_to_fit(eligible, parts, coding)):
+        raise Refusal(_message(problems, parts, coding))
+    return Counts(cells, account.flow(parts, coding, int(eligible[RECORDS].sum())), account.notes(parts, coding))
+
+
+def _stacked(parts: list[Part]) -> pd.DataFrame:
+    frames = []
+    rows = tables = 0
+    for part in parts:
+        if len(cells := part.cells):
+            frames.append(cells.assign(**{ROW: cells[ROW] + rows, PLACE: cells[PLACE] + tables * TABLE_STEP}))
+        rows, tables = rows + part.rows_read, tables + len(part.tables)
+    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+
+def _finished(cells: pd.DataFrame, parts: list[Part], coding: Coding, places: Places) -> pd.DataFrame:
+    levels = {name: level_names(name, variable, parts) for name, variable in coding.variables.items()}
+    if coding.records.delivery:
+        cells = join_deliveries(cells, coding, places, levels)
+        cells = cells if coding.survey else cells[cells[ELIGIBLE]]
+    variables = {name: derive(cells, name, coding, levels[name], places) for name in coding.variables}
+    babies = cells[BABIES].to_numpy()
+    nowhere = np.zeros(len(cells), np.int64)
+    stratum = number(cells[STRATUM]) if STRATUM in cells else nowhere
+    weighted = coding.records.plurality and not coding.records.delivery
+    finished = {
+        EVENT: cells[EVENT].to_numpy(),
+        RECORDS: cells[RECORDS].to_numpy(np.int64),
+        SHARE: 1 / np.maximum(babies, 1) if weighted else np.ones(len(cells)),
+        WEIGHT: cells[WEIGHT].to_numpy() if WEIGHT in cells else np.ones(len(cells)),
+        BABIES: babies,
+        UNIT: group([stratum, number(cells[UNIT])])[0] if UNIT in cells else nowhere,
+        STRATUM: stratum,
+        ELIGIBLE: cells[ELIGIBLE].to_numpy(),
+        ROW: cells[ROW].to_numpy(),
+    }
+    return collapse(pd.DataFrame(variables | finished))
+
+
+def _copies(tables: list[TableRead]) -> Iterator[Problem]:
+    remedy = "Leave one out of records.files, or name the sheets to read under records.sheets."
+    tables = [table for table in tables if table.records]
+    total = sum(table.content for table in tables)
+    first: dict[tuple[int, int], TableRead] = {}
+    for table in (table for table in tables if table.records >= FEWEST_TO_COMPARE):
+        original = first.setdefault((table.records, table.sequence), table)
+        if original is not table:
+            yield Problem(
+                table.place, "", f"it holds the same records as {original.place}: they would count twice.", remedy
+            )
+        elif len(tables) > 2 and (2 * table.content - total) % (1 << 64) == 0:
+            yield Problem(table.place, "", "it holds the records of all the others: they would count twice.", remedy)
+
+
+def _nothing_to_fit(eligible: pd.DataFrame, parts: list[Part], coding: Coding) -> Iterator[Problem]:
+    place = parts[0].file if len(parts) == 1 else "the record files"
+    classes = set(eligible[EVENT].dropna())
+    column = next((table.headings.get(coding.outcome.column or "", "") for part in parts for table in part.tables), "")
+    if not any(sum(part.filtered) for part in parts):
+        yield Problem(place, "", "there are no records below the headings.", "Check that this is the right file.")
+    elif not len(eligible):
+        yield Problem(place, "", "no records pass the filters.", "Check the values under records.filters.")
+    elif not classes:
+        yield Problem(place, column, "the outcome is unknown in every record.", "Check outcome.column.")
+    elif len(classes) == 1:
+        event = f"the event ({coding.outcome.label})" if coding.outcome.label else "the event"
+        reason = f"there is only one outcome class: {'every' if 1 in classes else 'no'} record has {event}."
+        yield Problem(
+            place, column, reason, "A model needs both. Check outcome.event, outcome.nonevent and any filters."
+        )
+
+
+def _message(problems: list[Problem], parts: list[Part], coding: Coding) -> str:
+    message = describe(problems[:MAX_SHOWN])
+    if len(problems) > MAX_SHOWN:
+        message += f"\n... and {len(problems) - MAX_SHOWN:,} more problems. Mend these and run again."
+    if coding.records.assumed:
+        file = PurePath(parts[0].file)
+        command = shlex.join(["multibirth", "init", file.name, "--out", f"{file.name.split('.')[0]}.yaml"])
+        message += f"\nThis run had no study file. To draft one from the records:  {command}"
+    return message

@@ -1,0 +1,162 @@
+"""Stream one file into its part of the counts."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from multibirth.counts.grouping import PLACE, TABLE_STEP, collapse, group
+from multibirth.counts.part import Part, TableRead
+from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, ROW
+from multibirth.records import non_records
+from multibirth.records.baby_rows import BabyRows, may_show_babies
+from multibirth.records.coder import DAY, EVENTS, FILTER, MOTHER, Coder, Findings
+from multibirth.records.identifiers import combine
+from multibirth.records.problems import Fault, Unreadable
+from multibirth.records.sheets import READ_ERRORS, record_tables, why_unreadable
+from multibirth.records.sources import Source
+from multibirth.records.table import Batch, Floats, Integers
+from multibirth.study.coding import Coding
+
+CONTEXT_COLUMNS = 40  # leading columns that are looked at, used or not, for totals rows and signs of baby rows
+MAX_CELLS = 30_000_000
+_HASH_SPAN = 1 << 64
+
+
+def tally_file(source: Source, coding: Coding, key: str, progress: Callable[[int], None] | None = None) -> Part:
+    """Bad input raises nothing here: it is kept in the part, so that one refusal can list every file's problems."""
+    tally = _Tally(coding, progress)
+    findings = tally.findings
+    try:
+        for table, positions in record_tables(source, coding, findings):
+            tally.add_table(Coder(coding, source, table, positions, key, findings))
+    except READ_ERRORS as error:
+        findings.problems.add(source.file.path, "", why_unreadable(error))
+    problems = findings.problems.listed()
+    return Part(
+        tally.cells() if tally.pending and not problems else pd.DataFrame(),
+        source.file.path,
+        tally.tables,
+        tally.rows_read,
+        {step: tally.kinds[kind] for kind, step in non_records.STEPS.items()},
+        [tally.filtered[number] for number in range(len(coding.records.filters) + 1)],
+        {name: sorted(found.values()) for name, found in findings.levels.items()},
+        sorted(findings.notes),
+        problems,
+    )
+
+
+@dataclass
+class _Tally:
+    coding: Coding
+    progress: Callable[[int], None] | None
+    findings: Findings = field(default_factory=Findings)
+    tables: list[TableRead] = field(default_factory=list)
+    rows_read: int = 0
+    kinds: Counter[int] = field(default_factory=Counter)
+    filtered: Counter[int] = field(default_factory=Counter)
+    pending: list[pd.DataFrame] = field(default_factory=list)
+
+    def add_table(self, coder: Coder) -> None:
+        headings, records, problems = coder.table.headings, self.coding.records, self.findings.problems
+        self.tables.append(TableRead(coder.place, {column: coder.heading(column) for column in coder.positions}))
+        used = sorted(set(coder.positions.values()))
+        context = [at for at, heading in enumerate(headings) if at < CONTEXT_COLUMNS or may_show_babies(heading)]
+        taken_for_deliveries = records.row != "baby" and not records.delivery and not self.coding.is_grouped
+        babies = BabyRows(headings) if taken_for_deliveries else None
+        for batch in coder.table.batches(sorted({*used, *context})):
+            for row, width in batch.ragged:
+                reason = f"the row is ragged: it has {width} cells under {len(headings)} headings."
+                remedy = "Give it one cell for each heading, and put quotes around a cell that holds the delimiter."
+                problems.add(coder.place, "", Fault(reason, remedy), [row])
+            batch.cells = {at: batch.cells[at] for at in sorted({*used, *context})}
+            batch, positions = self._records_in(batch, coder, used)
+            if len(positions):
+                self._add_records(batch, positions, coder, used, babies)
+            if self.progress:
+                self.progress(self.rows_read)
+            if problems.is_hopeless:
+                raise Unreadable(f"reading stopped after {self.rows_read:,} rows, as so many are at fault.")
+        if babies and self.pending and (found := babies.fault(records.row == "delivery", self._rows_by_pattern())):
+            problems.add(coder.place, "", *found)
+
+    def cells(self) -> pd.DataFrame:
+        if len(self.pending) > 1:
+            cells = pd.concat(self.pending, ignore_index=True)
+            self.pending = [cells if self.coding.records.delivery else collapse(cells)]
+        if len(self.pending[0]) > MAX_CELLS:
+            raise Unreadable(
+                f"it has over the limit of {MAX_CELLS:,} distinct rows. Round a variable, or split the file."
+            )
+        return self.pending[0]
+
+    def _records_in(self, batch: Batch, coder: Coder, used: list[int]) -> tuple[Batch, Integers]:
+        """The rows that are records, and their positions among the rows read."""
+        kinds = non_records.classify(
+            batch, coder.table.headings, used, coder.lacks_outcome(batch), self.coding.is_grouped
+        )
+        if kinds.any():
+            self.kinds.update(dict(enumerate(np.bincount(kinds).tolist())))
+            counted = kinds != non_records.EMPTY
+            chosen = np.flatnonzero(kinds == non_records.RECORD)
+            batch, positions, read = batch.take(chosen), np.cumsum(counted)[chosen], int(counted.sum())
+        else:
+            positions, read = np.arange(1, len(kinds) + 1), len(kinds)
+        self.rows_read += read
+        return batch, positions + (self.rows_read - read)
+
+    def _add_records(
+        self, batch: Batch, positions: Integers, coder: Coder, used: list[int], babies: BabyRows | None
+    ) -> None:
+        groups: Integers
+        first: Integers
+        if self.coding.records.delivery:
+            # Each baby keeps a cell until its delivery is whole, which may take another file.
+            groups = first = np.arange(len(positions))
+        else:
+            groups, first = group(batch.column(at).codes for at in used)
+        distinct = batch if len(first) == len(groups) else batch.take(first, used)
+        coded = coder.code(distinct, np.bincount(groups), lambda chosen: batch.rows[np.isin(groups, chosen)])
+        removed_by = coded.pop(FILTER)
+        for number in range(len(self.coding.records.filters) + 1):
+            self.filtered[number] += int(coded[RECORDS][removed_by == number].sum())
+        pattern = self._pattern(coded)[groups]
+        self._fingerprint(pattern, coded[RECORDS][groups] // np.bincount(groups)[groups])
+        if babies:
+            babies.observe(batch, coded[EVENT][groups], pattern)
+        place = (len(self.tables) - 1) * TABLE_STEP + distinct.rows
+        self._keep(pd.DataFrame(coded | {ROW: positions[first], PLACE: place}))
+
+    def _pattern(self, coded: dict[str, np.ndarray]) -> Floats:
+        names = [name for name, variable in self.coding.variables.items() if not variable.source]
+        return combine([coded[name].astype(float) for name in [*names, EVENT, EVENTS, MOTHER, DAY] if name in coded])
+
+    def _fingerprint(self, pattern: Floats, records: Integers) -> None:
+        table = self.tables[-1]
+        hashes = pattern.view(np.uint64) * records.astype(np.uint64)
+        order = np.arange(table.records + 1, table.records + len(hashes) + 1, dtype=np.uint64)
+        table.content = (table.content + int(hashes.sum())) % _HASH_SPAN
+        table.sequence = (table.sequence + int((hashes * order * order).sum())) % _HASH_SPAN
+        table.records += len(hashes)
+
+    def _keep(self, cells: pd.DataFrame) -> None:
+        if EVENTS in cells:
+            events = cells.pop(EVENTS)
+            halves = [{EVENT: 1.0, RECORDS: events}, {EVENT: 0.0, RECORDS: cells[RECORDS] - events}]
+            cells = pd.concat([cells.assign(**half) for half in halves]).sort_values(ROW, kind="stable")
+        wanted = cells[ELIGIBLE] | bool(self.coding.survey)
+        if MOTHER in cells:
+            wanted = cells[MOTHER].notna()
+        self.pending.append(cells[wanted & (cells[RECORDS] > 0)])
+        # Collapsing only as the cells double keeps the work linear where few rows are alike.
+        if sum(map(len, self.pending)) > 2 * len(self.pending[0]) + 100_000:
+            self.cells()
+
+    def _rows_by_pattern(self) -> pd.DataFrame | None:
+        if not self.coding.studies_plurality:
+            return None
+        cells = self.cells()
+        own = cells[cells[PLACE] // TABLE_STEP == len(self.tables) - 1]
+        return collapse(own[[EVENT, RECORDS, *self.coding.variables]])

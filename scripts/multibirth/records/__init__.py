@@ -1,0 +1,1 @@
+"""Record files read as a stream of coded rows."""

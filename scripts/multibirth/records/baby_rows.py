@@ -1,0 +1,166 @@
+"""Notice rows that are babies where the study takes them for deliveries. That would double the twin rate."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from multibirth.records.dates import without_times
+from multibirth.records.problems import Fault, as_yaml_list, quoted
+from multibirth.records.table import Batch, Floats, Integers, matches
+from multibirth.study import vocabulary
+from multibirth.study.spelling import bare_heading, fold, heading_words
+
+SAMPLE = 5_000  # rows of each outcome class whose other columns are looked at
+NEARLY_ALL = 0.8
+MANY = 10
+
+
+class Sign(NamedTuple):
+    text: str
+    rows: list[int]
+    overwhelming: bool
+
+
+def first_headed(headings: list[str], known: list[str]) -> int | None:
+    """The position of the heading that comes first among the known ones."""
+    bare = [bare_heading(heading) for heading in headings]
+    return next((bare.index(name) for name in map(bare_heading, known) if name in bare), None)
+
+
+def may_show_babies(heading: str) -> bool:
+    if not {"baby", "twin", "order", "child", "infant"}.isdisjoint(heading_words(heading)):
+        return True
+    return vocabulary.is_heading(heading, vocabulary.MOTHER_HEADINGS + vocabulary.DELIVERY_DATE_HEADINGS)
+
+
+@dataclass
+class BabyRows:
+    headings: list[str]
+    _sampled: Counter[int] = field(default_factory=Counter)
+    _orders: dict[int, dict[int, int]] = field(default_factory=dict)  # by column, the birth order in each row
+    _keys: dict[int, dict[tuple[object, ...], list[int]]] = field(default_factory=lambda: {0: {}, 1: {}})
+    _runs: Counter[tuple[int, int]] = field(default_factory=Counter)  # by outcome and length, up to 4
+    _first_pair: list[int] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._mother = first_headed(self.headings, vocabulary.MOTHER_HEADINGS)
+        self._date = first_headed(self.headings, vocabulary.DELIVERY_DATE_HEADINGS)
+
+    def observe(self, batch: Batch, event: Floats, pattern: Floats) -> None:
+        """Take in rows in file order, with each one's outcome and a hash of its coded values."""
+        for outcome in (0, 1):
+            if room := SAMPLE - self._sampled[outcome]:
+                chosen = np.flatnonzero(event == outcome)[:room]
+                self._sampled[outcome] += len(chosen)
+                sample = batch.take(chosen)
+                self._observe_keys(sample, pattern[chosen], outcome)
+                if outcome:
+                    self._observe_orders(sample)
+        if sum(runs for (outcome, _), runs in self._runs.items() if outcome) < SAMPLE:
+            self._observe_runs(batch.rows, event, pattern)
+
+    def fault(self, declared_deliveries: bool, cells: pd.DataFrame | None) -> tuple[Fault, list[int]] | None:
+        """`cells` has the outcome and the number of rows for each pattern, where even numbers would be a sign."""
+        signs = [self._named_babies(), self._repeated_mothers(), self._adjacent_pairs(), _even_counts(cells)]
+        sign = next((sign for sign in signs if sign and (sign.overwhelming or not declared_deliveries)), None)
+        if not sign:
+            return None
+        key = [self.headings[at] for at in (self._mother, self._date) if at is not None]
+        remedy = (
+            "Add to the study file:  records.row: baby  and either  records.delivery: "
+            f"{as_yaml_list(key if self._mother is not None else ['MOTHER', 'DATE'])}  "
+            "or  records.plurality: COLUMN  (the number born)"
+        )
+        if not sign.overwhelming:
+            remedy += "\nIf each row really is one delivery, say so:  records.row: delivery"
+        return Fault(
+            f"{sign.text}, so the rows look like babies. As deliveries, twins would count twice.", remedy
+        ), sign.rows
+
+    def _observe_orders(self, sample: Batch) -> None:
+        for position in sample.cells:
+            column = sample.column(position)
+            words = column.words.to_pylist() if column.labels else None
+            likely = np.arange(len(words)) if words else np.flatnonzero(matches(column.words, "twin|trip|quad|mult"))
+            orders = np.zeros(len(column.words), int)
+            texts = column.words.take(likely).to_pylist()
+            orders[likely] = [vocabulary.birth_order(column.labels.get(text, text)) for text in texts]
+            if len(named := np.flatnonzero(orders[column.codes])):
+                found = zip(sample.rows[named].tolist(), orders[column.codes[named]].tolist(), strict=True)
+                self._orders.setdefault(position, {}).update(found)
+
+    def _observe_keys(self, sample: Batch, pattern: Floats, outcome: int) -> None:
+        if self._mother is None:
+            return
+        mothers = sample.column(self._mother)
+        names = np.array(["" if vocabulary.is_unknown(w) else fold(w) for w in mothers.words.to_pylist()], object)
+        when: Integers | Floats = pattern
+        if self._date is not None:
+            dates = sample.column(self._date)
+            days = without_times(dates)
+            when = days.words.to_numpy(zero_copy_only=False)[days.codes][dates.codes]
+        for row, mother, day in zip(sample.rows.tolist(), names[mothers.codes], when.tolist(), strict=True):
+            if mother:
+                self._keys[outcome].setdefault((mother, day), []).append(row)
+
+    def _observe_runs(self, rows: Integers, event: Floats, pattern: Floats) -> None:
+        starts = np.flatnonzero(np.concatenate([[True], pattern[1:] != pattern[:-1]]))
+        lengths = np.minimum(np.diff(starts, append=len(pattern)), 4)
+        for outcome in (0, 1):
+            for length, runs in enumerate(np.bincount(lengths[event[starts] == outcome]).tolist()):
+                self._runs[outcome, length] += runs
+        if not self._first_pair and len(pairs := starts[(event[starts] == 1) & (lengths == 2)]):
+            self._first_pair = rows[pairs[0] : pairs[0] + 2].tolist()
+
+    def _named_babies(self) -> Sign | None:
+        for position, orders in self._orders.items():
+            ranks = Counter(orders.values())
+            usual = len(orders) >= 0.5 * self._sampled[1] and min(ranks[1], ranks[2]) >= 0.25 * len(orders)
+            in_turn = [row for row, order in orders.items() if order == 1 and orders.get(row + 1) == 2]
+            # Some registers mark only the second twin.
+            seconds_alone = not ranks[1] and 0.4 <= ranks[2] / self._sampled[1] <= 0.6 and ranks[2] >= 3
+            if usual or in_turn or seconds_alone:
+                heading = quoted(self.headings[position]) if position < len(self.headings) else position + 1
+                rows = [in_turn[0], in_turn[0] + 1] if in_turn else list(orders)[:2]
+                return Sign(f"column {heading} names a first or second twin", rows, usual and len(orders) >= MANY)
+        return None
+
+    def _repeated_mothers(self) -> Sign | None:
+        repeats = {outcome: [rows for rows in keys.values() if len(rows) > 1] for outcome, keys in self._keys.items()}
+        single, multiple = (sum(map(len, repeats[outcome])) / max(self._sampled[outcome], 1) for outcome in (0, 1))
+        if multiple < max(0.05, 3 * single):
+            return None
+        columns = " and ".join(quoted(self.headings[at]) for at in (self._mother, self._date) if at is not None)
+        overwhelming = multiple >= NEARLY_ALL and self._sampled[1] >= MANY
+        return Sign(f"multiple births repeat the same {columns}", repeats[1][0], overwhelming)
+
+    def _adjacent_pairs(self) -> Sign | None:
+        singles, multiples = ([self._runs[outcome, length] for length in (1, 2, 3, 4)] for outcome in (0, 1))
+        paired = multiples[1] + multiples[2] * (multiples[1] > multiples[2])
+        chance = _chance(paired, sum(multiples), max((sum(singles[1:]) + 1) / (sum(singles) + 2), 0.1))
+        if chance > 1e-3:
+            return None
+        text = "nearly all multiple births come as identical neighbouring rows, while single births do not"
+        return Sign(text, self._first_pair, chance < 1e-9 and paired >= MANY)
+
+
+def _even_counts(cells: pd.DataFrame | None) -> Sign | None:
+    """This sign survives sorting and shuffling."""
+    if cells is None:
+        return None
+    singles, multiples = (cells.iloc[:, 1][cells.iloc[:, 0] == outcome] % 2 == 0 for outcome in (0, 1))
+    if _chance(multiples.sum(), len(multiples), max((singles.sum() + 1) / (len(singles) + 2), 0.5)) > 1e-5:
+        return None
+    return Sign("nearly every multiple birth has an identical row elsewhere, while single births do not", [], False)
+
+
+def _chance(hits: int, tries: int, rate: float) -> float:
+    """Chernoff's bound on the chance of so many hits at the single births' rate, or 1 unless nearly all are hits."""
+    if not tries or hits < NEARLY_ALL * tries or rate > 0.7:
+        return 1.0
+    pairs = [(hits, rate), (tries - hits, 1 - rate)]
+    return math.exp(-sum(count * math.log(count / tries / expected) for count, expected in pairs if count))

@@ -1,0 +1,258 @@
+"""Code the rows of one table as the study says, and note every cell that cannot be."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, RECORDS, STRATUM, UNIT, WEIGHT
+from multibirth.records import dates
+from multibirth.records.identifiers import combine, read_identifiers
+from multibirth.records.levels import LevelReader, OutcomeReader, look_up, meanings, read_number_born
+from multibirth.records.numbers import NumberReader
+from multibirth.records.problems import ROWS_SHOWN, Fault, Problems, extended, quoted
+from multibirth.records.reading import Reading, read_words
+from multibirth.records.sources import Source
+from multibirth.records.table import BLANK, Batch, Column, Flags, Floats, Integers, Table
+from multibirth.study.coding import Coding, Filter, Variable
+
+MOTHER = ".mother"  # the delivery key without its date
+DAY = ".day"  # that date, shifted by a secret number of days for each mother
+EVENTS = ".events"  # how many of a grouped row's records are events
+FILTER = ".filter"  # the number, from 1, of the filter that removed the row, or 0
+MAX_COUNT = 10**12
+
+
+@dataclass
+class Findings:
+    """What the reading of a file turns up beside its rows."""
+
+    problems: Problems = field(default_factory=Problems)
+    notes: set[str] = field(default_factory=set)
+    levels: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+class Coder:
+    def __init__(
+        self, coding: Coding, source: Source, table: Table, positions: dict[str, int], key: str, findings: Findings
+    ) -> None:
+        self.coding, self.source, self.table, self.positions = coding, source, table, positions
+        self.key, self.findings = key, findings
+        self.place = place_of(source, table)
+        self._outcome = OutcomeReader(coding.outcome, self.heading(coding.outcome.column), coding.studies_plurality)
+        self._readers = {name: self._reader(name, variable) for name, variable in coding.variables.items()}
+        self._amounts: dict[str, NumberReader] = {}
+        self._dates = dates.DateReader(source.file.dates, self._date_columns, findings.notes)
+        self._dated_keys: list[str] | None = None
+
+    def heading(self, column: str | None) -> str:
+        return self.table.headings[self.positions[column]].strip() if column else ""
+
+    def lacks_outcome(self, batch: Batch) -> Flags:
+        outcome = self.coding.outcome
+        column = batch.column(self.positions[outcome.column or outcome.trials or ""])
+        return np.isnan(self._outcome(column).values)[column.codes] if outcome.column else ~column.matches(r"\d")
+
+    def code(self, batch: Batch, repeats: Integers, rows_like: Callable[[Integers], Integers]) -> dict[str, np.ndarray]:
+        """Code distinct rows, each standing for `repeats` rows whose numbers `rows_like` gives."""
+        self._batch, self._repeats, self._rows_like = batch, repeats, rows_like
+        coding = self.coding
+        everything = np.ones(len(repeats), bool)
+        removed_by = np.zeros(len(repeats), np.int64)
+        coded: dict[str, np.ndarray] = {}
+        for number, rule in enumerate(coding.records.filters, 1):
+            kept = removed_by == 0
+            removed_by[kept & ~self._passes(rule, kept, coded)] = number
+        eligible = removed_by == 0
+        for name in coding.variables:
+            coded[name] = np.where(eligible, coded[name] if name in coded else self._variable(name, eligible), np.nan)
+        coded |= self._outcome_columns(eligible)
+        coded |= self._design(everything if coding.survey else eligible)
+        if coding.records.delivery:
+            coded |= self._delivery_key(everything if coding.survey else eligible)
+        coded[RECORDS] = repeats
+        if size := coding.records.count or coding.outcome.trials:
+            counts = self._whole_numbers(size, everything)
+            coded[RECORDS] = repeats * counts
+            if coding.outcome.events:
+                events = self._whole_numbers(coding.outcome.events, eligible)
+                self._refuse(coding.outcome.events, events > counts, "there are more events than trials.")
+                coded[EVENTS] = repeats * np.minimum(events, counts)
+        return coded | {ELIGIBLE: eligible, FILTER: removed_by}
+
+    def _reader(self, name: str, variable: Variable) -> Callable[[Column], Reading]:
+        if variable.has_levels:
+            return LevelReader(name, variable, self.findings.levels.setdefault(name, {}))
+        return self._number_reader(f"variables.{name}", variable, variable.is_parity(name))
+
+    def _number_reader(self, key: str, variable: Variable, is_parity: bool = False) -> NumberReader:
+        return NumberReader(
+            key, variable, self.source.file.decimal, self.table.semicolons, is_parity, self.findings.notes
+        )
+
+    def _read(self, column: str, read: Callable[[Column], Reading], among: Flags) -> Floats:
+        """A column's values in the rows `among`, and NaN in the others."""
+        position = self.positions[column]
+        batch = self._batch if among.all() else self._batch.take(np.flatnonzero(among), [position])
+        return self._spread(batch.column(position), self.heading(column), read, among)
+
+    def _spread(self, cells: Column, heading: str, read: Callable[[Column], Reading], among: Flags) -> Floats:
+        reading = read(cells)
+        codes_at_fault: dict[Fault, list[int]] = {}
+        for code, fault in reading.faults.items():
+            codes_at_fault.setdefault(fault, []).append(code)
+        for fault, codes in codes_at_fault.items():
+            self._report(heading, np.flatnonzero(among)[np.isin(cells.codes, codes)], fault)
+        values = np.full(len(among), np.nan)
+        values[among] = reading.values[cells.codes]
+        return values
+
+    def _report(self, heading: str, indices: Integers, fault: Fault) -> None:
+        rows = self._rows_like(indices[:ROWS_SHOWN])[:ROWS_SHOWN]
+        self.findings.problems.add(self.place, heading, fault, rows, int(self._repeats[indices].sum()))
+
+    def _refuse(self, column: str, at_fault: Flags, reason: str, remedy: str = "Correct the row.") -> None:
+        if at_fault.any():
+            self._report(self.heading(column), np.flatnonzero(at_fault), Fault(reason, remedy))
+
+    def _passes(self, rule: Filter, among: Flags, coded: dict[str, Floats]) -> Flags:
+        if rule.range:
+            if rule.variable and rule.variable not in coded:
+                coded[rule.variable] = self._variable(rule.variable, among)
+            values = coded[rule.variable] if rule.variable else self._read(*self._filter_numbers(rule), among)
+            return (values >= rule.range[0]) & (values <= rule.range[1])
+        known = meanings({1.0: rule.keep, 0.0: rule.drop}, [])
+
+        def verdict(word: str, column: Column) -> float | Fault:
+            listed = look_up(known, word, column)
+            if listed is not None and not np.isnan(listed):
+                return listed
+            if not (rule.keep and rule.drop):
+                return float(not rule.keep)
+            lines = f"{extended('keep', rule.keep, word)}  or  {extended('drop', rule.drop, word)}"
+            return Fault(f"{quoted(word)} is neither kept nor dropped.", f"Correct it, or add to its filter:  {lines}")
+
+        return self._read(rule.column or "", lambda cells: read_words(cells, lambda w: verdict(w, cells)), among) == 1
+
+    def _filter_numbers(self, rule: Filter) -> tuple[str, NumberReader]:
+        """A column that is also a variable is filtered with that variable's missing codes and notation."""
+        column = rule.column or ""
+        for name, variable in self.coding.variables.items():
+            if variable.columns(name) == [column] and not variable.has_levels:
+                unbounded = variable.model_copy(update={"range": (-np.inf, np.inf)})
+                return column, self._number_reader(f"variables.{name}", unbounded, variable.is_parity(name))
+        return column, self._amount_reader(column)
+
+    def _variable(self, name: str, among: Flags) -> Floats:
+        variable, read = self.coding.variables[name], self._readers[name]
+        if variable.source:
+            origin = self.table.sheet if variable.source == "sheet" and self.table.sheet else self.source.name
+            return self._spread(Column.of(pa.repeat(origin, among.sum())), "", read, among)
+        columns = variable.columns(name)
+        if not (variable.between or variable.year_of):
+            return self._read(columns[0], read, among)
+        days = [
+            self._read(column, lambda cells: self._dates.read(cells, variable.missing), among) for column in columns
+        ]
+        if variable.between:
+            self._refuse(
+                columns[0], days[0] > days[1], f"this date is after that in {quoted(self.heading(columns[1]))}."
+            )
+            days[0][days[0] > days[1]] = np.nan
+        values = dates.completed_years(*days) if variable.between else dates.years(*days)
+        return self._spread(Column.of(pa.array(values[among])), " to ".join(map(self.heading, columns)), read, among)
+
+    def _date_columns(self) -> Iterator[Column]:
+        variables = self.coding.variables
+        named = [column for name, v in variables.items() if v.between or v.year_of for column in v.columns(name)]
+        positions = [self.positions[column] for column in named + (self._dated_keys or [])]
+        for batch in self.table.batches(positions):
+            yield from map(batch.column, positions)
+
+    def _outcome_columns(self, eligible: Flags) -> dict[str, np.ndarray]:
+        column, born_column = self.coding.outcome.column, self.coding.born_column
+        if not column:
+            return {EVENT: np.full(len(eligible), np.nan), BABIES: np.zeros(len(eligible), np.int64)}
+        event = self._read(column, self._outcome, eligible)
+        known = ~np.isnan(event)
+        babies = np.nan_to_num(self._read(column, self._outcome.babies, known))
+        if self.coding.studies_plurality:
+            babies[event == 0] = 1
+        if born_column:
+            born = self._read(born_column, read_number_born, known)
+            contradicts = (babies > 0) & (born != babies) | (event == 1) & (born == 1) & self.coding.studies_plurality
+            reason = f"the number born disagrees with {quoted(self.heading(column))}."
+            self._refuse(born_column, contradicts & ~np.isnan(born), reason)
+            if self.coding.records.plurality and not self.coding.records.delivery:
+                blank = self._batch.column(self.positions[born_column]).matches(BLANK) & known & (babies == 0)
+                self._refuse(
+                    born_column, blank, "the number born is blank, so the baby's share of a delivery is unknown."
+                )
+            babies = np.where(np.isnan(born), babies, born)
+        return {EVENT: event, BABIES: babies.astype(np.int64)}
+
+    def _amount_reader(self, column: str) -> NumberReader:
+        if column not in self._amounts:
+            self._amounts[column] = self._number_reader(column, Variable())
+        return self._amounts[column]
+
+    def _amounts_in(self, column: str, among: Flags) -> Floats:
+        """Counts and weights, which are never blank or negative."""
+        values = self._read(column, self._amount_reader(column), among)
+        blank = self._batch.column(self.positions[column]).matches(BLANK)
+        self._refuse(column, blank & among, "the cell is blank, but every row needs this number.", "Fill it in.")
+        self._refuse(column, values < 0, "the number is negative.")
+        return np.fmax(values, 0)
+
+    def _whole_numbers(self, column: str, among: Flags) -> Integers:
+        values = self._amounts_in(column, among)
+        unfit = (values != np.round(values)) | (values > MAX_COUNT)
+        self._refuse(column, unfit, f"a count must be a whole number, up to {MAX_COUNT:,}.")
+        return np.where(unfit, 0, values).astype(np.int64)
+
+    def _identifiers(self, column: str, role: str, among: Flags) -> Floats:
+        return self._read(column, lambda cells: read_identifiers(cells, self.key, role), among)
+
+    def _design(self, among: Flags) -> dict[str, Floats]:
+        survey, coded = self.coding.survey, {}
+        if survey and survey.weights:
+            coded[WEIGHT] = self._amounts_in(survey.weights, among)
+        if survey and survey.strata:
+            coded[STRATUM] = self._identifiers(survey.strata, "stratum", among)
+        if column := self.coding.unit_column:
+            role = "cluster" if self.coding.cluster else "matched set" if self.coding.matched else "sampling unit"
+            coded[UNIT] = self._identifiers(column, role, among)
+        return coded
+
+    def _delivery_key(self, needed: Flags) -> dict[str, Floats]:
+        columns = self.coding.records.delivery
+        cells = {column: self._batch.column(self.positions[column]) for column in columns}
+        if self._dated_keys is None:
+            self._dated_keys = [column for column in columns if dates.holds_dates(cells[column], self.heading(column))]
+        # A filtered-out baby still shows its delivery's size, so its key is read too, though never refused.
+        parts = {column: self._key_part(column, cells[column], needed) for column in columns}
+        incomplete = np.any([np.isnan(part) for part in parts.values()], axis=0)
+        # Of a mother's date of birth and a date of delivery, the later is the one that midnight can split.
+        latest = max(self._dated_keys, key=lambda column: np.nan_to_num(parts[column]).mean(), default=None)
+        day = parts.pop(latest) if latest and len(parts) > 1 else np.zeros(len(needed))
+        secret = np.repeat(read_identifiers(Column.of(pa.array(["day"])), self.key, "").values, len(needed))
+        mother = combine([secret, *parts.values()])
+        shift = combine([mother, secret]).view(np.uint64) % 1_000_000
+        return {MOTHER: np.where(incomplete, np.nan, mother), DAY: day + shift}
+
+    def _key_part(self, column: str, cells: Column, needed: Flags) -> Floats:
+        dated = column in (self._dated_keys or [])
+        reading = self._dates.read(cells, []) if dated else read_identifiers(cells, self.key, "delivery")
+        if dated:
+            reason = "the cell is blank, so the row's delivery is unknown."
+            self._refuse(column, cells.matches(BLANK) & needed, reason, "Fill it in.")
+        used = set(np.unique(cells.codes[needed]).tolist()) if reading.faults else set()
+        faults = {code: fault for code, fault in reading.faults.items() if code in used}
+        among_needed = Column(cells.words, cells.codes[needed])
+        self._spread(among_needed, self.heading(column), lambda _: Reading(reading.values, faults), needed)
+        return reading.values[cells.codes]
+
+
+def place_of(source: Source, table: Table) -> str:
+    return f"{source.file.path}, sheet {table.sheet}" if table.sheet else source.file.path

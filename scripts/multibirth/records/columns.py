@@ -1,0 +1,107 @@
+"""Match the columns that a study names to a table's headings."""
+
+import difflib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from multibirth.records.formats.text import ENCODING_REMEDY
+from multibirth.records.problems import Fault, as_yaml, quoted
+from multibirth.study.coding import Coding, File, Survey
+from multibirth.study.spelling import bare_heading, fold_heading, tidy
+
+HEADINGS_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class Need:
+    key: str  # where the study file names the column
+    headings: list[str]  # what it may be called, best first
+
+
+@dataclass
+class Located:
+    positions: dict[str, int] = field(default_factory=dict)  # by the study's name for the column
+    faults: list[Fault] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    absent: int = 0
+
+
+def needed_columns(coding: Coding, file: File) -> dict[str, Need]:
+    """Every column that the study reads, by its name in the study."""
+    records, outcome, survey = coding.records, coding.outcome, coding.survey or Survey()
+    named: list[tuple[str | None, str, list[str]]] = [(outcome.column, "outcome.column", outcome.aliases)]
+    renamed = {fold_heading(name): heading for name, heading in file.columns.items()}
+    for name, variable in coding.variables.items():
+        key = "between" if variable.between else "year_of" if variable.year_of else "column"
+        named += [(column, f"variables.{name}.{key}", variable.aliases) for column in variable.columns(name)]
+    named += [(column, "records.delivery", []) for column in records.delivery]
+    named += [(rule.column, "records.filters.column", []) for rule in records.filters]
+    for prefix, section, keys in [
+        ("outcome.", outcome, ["events", "trials"]),
+        ("records.", records, ["plurality", "born", "count"]),
+        ("survey.", survey, ["weights", "strata", "psu"]),
+        ("", coding, ["cluster", "matched"]),
+    ]:
+        named += [(getattr(section, key), prefix + key, []) for key in keys]
+    needs: dict[str, Need] = {}
+    for column, key, aliases in named:
+        if column and column not in needs:
+            own = renamed.get(fold_heading(column))
+            needs[column] = Need(key, [own] if own else [column, *aliases])
+    return needs
+
+
+def stray_renames(needs: dict[str, Need], file: File) -> list[Fault]:
+    """A mistyped key of `columns` would leave the wrong column in use."""
+    return [
+        Fault(
+            f"its `columns` rename {quoted(name)}, which the study does not read.",
+            f"Put the study's column first and this file's heading second. The study reads: {', '.join(needs)}.",
+        )
+        for name in file.columns
+        if fold_heading(name) not in map(fold_heading, needs)
+    ]
+
+
+def locate(needs: dict[str, Need], headings: list[str]) -> Located:
+    located = Located()
+    forms: list[Callable[[str], str]] = [lambda text: tidy(text).casefold(), fold_heading, bare_heading]
+    indexes = [_index(headings, form) for form in forms]
+    for column, need in needs.items():
+        candidates = []
+        for name in need.headings:
+            keys = [forms[0](name), fold_heading(name), fold_heading(name)]
+            found = next((index[key] for index, key in zip(indexes, keys, strict=True) if key in index), None)
+            if found and found not in candidates:
+                candidates.append(found)
+        if not candidates:
+            located.absent += 1
+            located.faults.append(_absent(need, headings))
+            continue
+        first, *others = (quoted(headings[found[0]]) for found in candidates)
+        if len(candidates[0]) > 1:
+            places = " and ".join(str(position + 1) for position in candidates[0])
+            reason = f"the heading {first} is a duplicate: it stands over columns {places}."
+            located.faults.append(Fault(reason, "Rename all but the one to be read."))
+        if others:
+            located.notes.append(f"The column {first} was read, and not {' or '.join(others)}.")
+        located.positions[column] = candidates[0][0]
+    return located
+
+
+def _index(headings: list[str], form: Callable[[str], str]) -> dict[str, list[int]]:
+    index: dict[str, list[int]] = {}
+    for position, heading in enumerate(headings):
+        index.setdefault(form(heading), []).append(position)
+    return index
+
+
+def _absent(need: Need, headings: list[str]) -> Fault:
+    present = {fold_heading(heading): heading for heading in headings if heading.strip()}
+    close = difflib.get_close_matches(fold_heading(need.headings[0]), present, n=1, cutoff=0.7)
+    reason = f"there is no column {quoted(need.headings[0])}{' or the like' * (len(need.headings) > 1)} ({need.key})."
+    if close:
+        reason += f" If it is {quoted(present[close[0]])}, write:  {need.key}: {as_yaml(present[close[0]])}"
+    shown = ", ".join(map(quoted, list(present.values())[:HEADINGS_SHOWN])) + ", ..." * (len(present) > HEADINGS_SHOWN)
+    remedy = f"The headings found are {shown}. Name one of them in the study file, or correct the heading."
+    return Fault(reason, remedy + f"\n{ENCODING_REMEDY}" * ("\ufffd" in shown))

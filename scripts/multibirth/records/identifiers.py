@@ -1,0 +1,52 @@
+"""Identifiers, replaced by keyed hashes as they are read."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from multibirth.records.problems import Fault, quoted
+from multibirth.records.reading import Reading
+from multibirth.records.table import SPACE, Column, Floats, matches
+from multibirth.study.spelling import tidy
+from multibirth.study.vocabulary import UNKNOWN
+
+_PLACEHOLDERS = pa.array(["", *(word.lower() for word in UNKNOWN if word not in ("NK", "NR", "DK"))])
+
+
+def read_identifiers(column: Column, key: str, role: str) -> Reading:
+    """Case and stray spaces do not count, nor does the .0 of 7.0. Leading zeros do: 007 is not 7."""
+    words = pc.utf8_lower(column.words)
+    untidy = matches(words, rf"{SPACE}|[^!-~]|[\"']|[.,]0+$")
+    if untidy.any():
+        tidied = pc.replace_substring_regex(
+            pa.array(map(tidy, words.filter(untidy).to_pylist()), pa.string()), r"^(\d+)(\.0+|,00?)$", r"\1"
+        )
+        words = pc.replace_with_mask(words, untidy, tidied)
+    reading = Reading(_as_floats(pd.util.hash_array(words.to_numpy(False), hash_key=key, categorize=False)))
+    absent = pc.is_in(words, _PLACEHOLDERS).to_numpy(zero_copy_only=False)
+
+    def refuse(word: str) -> Fault:
+        if any(letter.isdecimal() for letter in word):
+            return Fault(
+                f"{quoted(word)} is an identifier that a spreadsheet has rounded.", "Export it again, as text."
+            )
+        shown = f"{quoted(word)} names nothing" if word.strip() else "the cell is blank"
+        return Fault(
+            f"{shown}, so the row's {role} is unknown.", "Fill it in, or leave the row out with records.filters."
+        )
+
+    return reading.read_each(column, np.flatnonzero(absent | matches(words, r"^\d[.,]\d+e\+\d+$|\x{fffd}")), refuse)
+
+
+def combine(columns: list[Floats]) -> Floats:
+    """One hash for each row of several."""
+    mixed = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        mixed = pd.util.hash_array(mixed * np.uint64(3) + np.nan_to_num(column, nan=np.pi).view(np.uint64))
+    return _as_floats(mixed)
+
+
+def _as_floats(hashes: np.ndarray) -> Floats:
+    # Hashes travel beside the other values as floats. Clearing one exponent bit rules out NaN and leaves 63 bits.
+    return (hashes & ~np.uint64(1 << 62)).view(np.float64)

@@ -1,0 +1,169 @@
+"""Words and codes read as the levels of a variable, or as the outcome."""
+
+import difflib
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from multibirth.records.problems import Fault, as_yaml, extended, quoted
+from multibirth.records.reading import Reading, read_words
+from multibirth.records.table import Column
+from multibirth.study import vocabulary
+from multibirth.study.coding import MAX_LEVELS, Outcome, Variable
+from multibirth.study.spelling import fold, tidy
+
+_CODE = re.compile(r"-?\d+(\.\d+)?")
+
+
+def meanings(groups: Mapping[float, list[str]], missing: list[str]) -> dict[str, float]:
+    """What each folded spelling stands for. A blank is unknown unless it is listed."""
+    unknown = {fold(word): np.nan for word in ["", *missing]}
+    return unknown | {fold(word): meaning for meaning, words in groups.items() for word in words}
+
+
+def look_up(known: Mapping[str, float], word: str, column: Column) -> float | None:
+    """A value label outranks its code, since 1 may be labelled either `single` or `twins`."""
+    label = column.labels.get(word)
+    return known[fold(label)] if label and fold(label) in known else known.get(fold(word))
+
+
+def level_number(name: str) -> float:
+    """A number for a level that is the same in every file, whichever others that file holds."""
+    return float(int.from_bytes(hashlib.blake2s(fold(name).encode(), digest_size=6).digest()))
+
+
+def best_spelling(spellings: list[str]) -> str:
+    return min(spellings, key=lambda word: (word.isupper() or word.islower(), word.isupper(), word))
+
+
+@dataclass
+class LevelReader:
+    name: str
+    variable: Variable
+    found: dict[str, str] = field(default_factory=dict)  # open levels: the best spelling of each folded form
+
+    def __post_init__(self) -> None:
+        self._levels = self.variable.levels or {}
+        groups = {level_number(level): [level, *spellings] for level, spellings in self._levels.items()}
+        self._known = meanings(groups, self.variable.missing)
+
+    def __call__(self, column: Column) -> Reading:
+        return read_words(column, lambda word: self._read(word, column))
+
+    def _read(self, word: str, column: Column) -> float | Fault:
+        if self.variable.is_open:
+            word = column.labels.get(word, word) if not np.isnan(self._known.get(fold(word), 0)) else ""
+        if (level := look_up(self._known, word, column)) is not None:
+            return level
+        if not self.variable.is_open:
+            reason = f"{_shown(word, column)} is not a level of {self.name} ({', '.join(self._levels)})."
+            return Fault(reason, self._remedy(word))
+        folded = fold(word)
+        if folded not in self.found:
+            if vocabulary.is_unknown(word) and not self.variable.source:
+                return np.nan
+            if fault := self._unfit_for_a_level(word):
+                return fault
+        self.found[folded] = best_spelling([tidy(word), self.found.get(folded, tidy(word))])
+        return level_number(word)
+
+    def _unfit_for_a_level(self, word: str) -> Fault | None:
+        if len(self.found) >= MAX_LEVELS:
+            return too_many_levels(self.name)
+        if self._levels and _CODE.fullmatch(fold(word)):
+            first, *others = map(as_yaml, self._levels)
+            codes = ", ".join(f"{level}: [...]" for level in [first, *others])
+            return Fault(
+                f"{quoted(word)} is a code, and the records do not say which level it stands for.",
+                f"Give every level's code in the study file:  variables.{self.name}.levels: {{{codes}}}",
+            )
+        if near := self._nearest(word, 0.82):
+            return Fault(f"{quoted(word)} may be a misspelling of {quoted(near)}.", self._remedy(word))
+        return None
+
+    def _nearest(self, word: str, cutoff: float) -> str | None:
+        spelled = {fold(text): level for level, spellings in self._levels.items() for text in [level, *spellings]}
+        close = difflib.get_close_matches(fold(word), spelled, n=1, cutoff=cutoff)
+        return spelled[close[0]] if close else None
+
+    def _remedy(self, word: str) -> str:
+        key = f"variables.{self.name}"
+        lines = [extended(f"{key}.missing", self.variable.missing, word)]
+        if near := self._nearest(word, 0.6):
+            lines.insert(0, extended(f"{key}.levels.{near}", self._levels[near], word))
+        elif not vocabulary.is_unknown(word):
+            lines.insert(0, f"{key}.levels.{as_yaml(word[:60])}: []")
+        return f"Correct the cell, or add it to the study file:  {'  or  '.join(lines)}"
+
+
+def too_many_levels(name: str) -> Fault:
+    return Fault(
+        f"{name} has over the limit of {MAX_LEVELS} levels.",
+        f"Check its column, or merge its values under variables.{name}.levels.",
+    )
+
+
+@dataclass
+class OutcomeReader:
+    outcome: Outcome
+    heading: str
+    is_plurality: bool
+
+    def __post_init__(self) -> None:
+        self._known = meanings({1.0: self.outcome.event, 0.0: self.outcome.nonevent}, self.outcome.missing)
+        counts_babies = vocabulary.is_heading(self.heading, vocabulary.NUMBER_BORN_HEADINGS)
+        if counts_babies and self.outcome.numbers_born:
+            self._known.pop("0", None)
+            self._known |= {str(born): float(born > 1) for born in range(1, vocabulary.MAX_BORN + 1)}
+        self._counts_babies = counts_babies and self._known.get("1") == 0
+
+    def __call__(self, column: Column) -> Reading:
+        return read_words(column, lambda word: self._read(word, column))
+
+    def babies(self, column: Column) -> Reading:
+        """The number born, where the outcome's own word or number states it, or 0."""
+
+        def stated(word: str) -> float:
+            if self._counts_babies and fold(word).isdecimal() and int(fold(word)) <= vocabulary.MAX_BORN:
+                return float(fold(word))
+            return vocabulary.number_born(column.labels.get(word, word))
+
+        return read_words(column, stated)
+
+    def _read(self, word: str, column: Column) -> float | Fault:
+        if (event := look_up(self._known, word, column)) is not None:
+            return event
+        if self.outcome.numbers_born and vocabulary.birth_order(word):
+            return 1.0  # so that the rows are refused for being babies, which is the real fault
+        classes = "a single nor a multiple birth" if self.is_plurality else "an event nor a nonevent"
+        reason = f"{_shown(word, column)} is neither {classes}."
+        if self.outcome.numbers_born and _CODE.fullmatch(fold(word)):
+            return Fault(
+                f"{reason} The records do not say which way these codes run.",
+                "Give the codes in the study file, as in:  outcome.event: [2]  and  outcome.nonevent: [1]",
+            )
+        lists = {key: getattr(self.outcome, key) for key in ("event", "nonevent", "missing")}
+        spelled = {fold(text): key for key, texts in lists.items() for text in texts}
+        close = difflib.get_close_matches(fold(word), spelled, n=1)
+        keys = ["missing"] if vocabulary.is_unknown(word) else [spelled[close[0]]] if close else list(lists)
+        lines = "  or  ".join(extended(f"outcome.{key}", lists[key], word) for key in keys)
+        return Fault(reason, f"Correct the cell, or add it to the study file:  {lines}")
+
+
+def read_number_born(column: Column) -> Reading:
+    def read(word: str) -> float | Fault:
+        born = vocabulary.number_born(column.labels.get(word, word)) or fold(word)
+        if str(born).isdecimal() and 1 <= int(born) <= vocabulary.MAX_BORN:
+            return float(born)
+        if not born:
+            return np.nan
+        return Fault(f"{quoted(word)} is not a number born, from 1 to {vocabulary.MAX_BORN}.", "Correct the cell.")
+
+    return read_words(column, read)
+
+
+def _shown(word: str, column: Column) -> str:
+    return quoted(word) + (f" (labelled {quoted(column.labels[word])})" if word in column.labels else "")

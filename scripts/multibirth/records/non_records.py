@@ -1,0 +1,64 @@
+"""Rows among the records that are not records: empty ones, totals, repeated headings and notes."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+
+from multibirth.records.table import BLANK, Batch, Flags, Integers, matches
+from multibirth.study.spelling import fold_heading
+
+RECORD, EMPTY, TOTALS, HEADINGS, NOTE = range(5)
+STEPS = {
+    TOTALS: "after removing totals rows",
+    HEADINGS: "after removing repeated headings",
+    NOTE: "after removing notes between the rows",
+}
+
+_TOTAL = r"(grand|sub|overall|monthly|annual)?[- ]?tota(l|ls|ux)"
+_PLAIN_TOTALS = rf"^\W*{_TOTAL}( (for )?\d{{4}}| births| deliveries)?\W*$"
+# "Total" also begins clinical phrases, so these count only in a row that has no outcome.
+_LIKELY_TOTALS = rf"\b{_TOTAL}\b|^\W*(sum|summe|gesamt|mean|average|median|count|overall|all)\W*$"
+_SENTENCE = r"^\s*#|\pL.*(:|\s\S+\s)"
+
+
+def is_totals_label(cell: str) -> bool:
+    return bool(re.search(_LIKELY_TOTALS, cell, re.IGNORECASE))
+
+
+def classify(batch: Batch, headings: list[str], used: list[int], no_outcome: Flags, grouped: bool) -> Integers:
+    """What each row is. Only rows with no outcome, or that start oddly, are looked at in full."""
+    kinds = np.full(len(batch.rows), RECORD, np.int8)
+    first = next(at for at in sorted(batch.cells) if at in used or headings[at].strip())
+    # ASCII alone, so that a column of identifiers can be searched as bytes, without first finding its distinct cells.
+    start = rf"tota|^\W*({re.sub(r'[^a-zA-Z0-9]+', '.*', headings[first][:100])})?\W*$"
+    cells = batch.cells[first]
+    raw = first not in used and (pa.types.is_binary(cells.type) or pa.types.is_string(cells.type))
+    starts_oddly = matches(cells.fill_null(""), start) if raw else batch.column(first).matches(start)
+    doubted = np.flatnonzero(no_outcome | starts_oddly | grouped)
+    if len(doubted):
+        positions = [at for at in sorted(batch.cells) if at < len(headings)]
+        kinds[doubted] = _kinds(batch.take(doubted, positions), headings, used, no_outcome[doubted], grouped)
+    return kinds
+
+
+def _kinds(batch: Batch, headings: list[str], used: list[int], no_outcome: Flags, grouped: bool) -> Integers:
+    filled = np.zeros(len(batch.rows), int)
+    totals, wordy = np.zeros((2, len(filled)), bool)
+    repeated = np.ones(len(filled), bool)
+    for position in batch.cells:
+        column = batch.column(position)
+        present = ~column.matches(BLANK)
+        leading = present & (filled == 0)
+        totals |= column.matches(_PLAIN_TOTALS) & (leading | no_outcome | grouped)
+        if leading.any():
+            totals |= column.matches(_LIKELY_TOTALS) & leading & (no_outcome | grouped)
+            wordy |= leading & column.matches(_SENTENCE if position in used else r"\pL{3}")
+        if position in used and repeated.any():
+            codes = np.unique(column.codes[repeated])
+            words = column.words.take(codes).to_pylist()
+            same = [fold_heading(word) == fold_heading(headings[position]) for word in words]
+            repeated &= np.isin(column.codes, codes[same])
+        filled += present
+    note = (filled == 1) & wordy & no_outcome & (len(batch.cells) > 2)
+    return np.select([filled == 0, repeated, totals, note], [EMPTY, HEADINGS, TOTALS, NOTE], RECORD)

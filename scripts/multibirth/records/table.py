@@ -1,0 +1,94 @@
+"""What every file format is read into: headings, and batches of rows whose cells are text."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Integers = NDArray[np.integer[Any]]
+
+MAX_COLUMNS = 20_000
+BATCH_ROWS = 100_000
+SPACE = r"[\s\pZ\x{200b}\x{feff}]"
+BLANK = f"^{SPACE}*$"
+# 1.234 may be a thousand or a fraction. A stored number is neither in doubt nor subject to `decimal`: it gains a 0.
+_LIKE_THOUSANDS = r"^(-?[1-9]\d{0,2}\.\d{3})$"
+
+
+@dataclass(frozen=True)
+class Column:
+    """Each distinct cell once, so that it is read once."""
+
+    words: pa.Array
+    codes: Integers  # for each row, its place in `words`
+    labels: Mapping[str, str] = field(default_factory=dict)  # the value labels of Stata, SPSS and SAS
+
+    @classmethod
+    def of(cls, cells: pa.Array, labels: Mapping[str, str] | None = None) -> Self:
+        encoded = pc.dictionary_encode(cells, null_encoding="encode")
+        return cls(as_text(encoded.dictionary), encoded.indices.to_numpy(), labels or {})
+
+    def matches(self, pattern: str) -> Flags:
+        return matches(self.words, pattern)[self.codes]
+
+
+@dataclass
+class Batch:
+    rows: Integers  # numbered as the user sees them
+    cells: dict[int, pa.Array]  # by position among the headings
+    labels: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
+    ragged: list[tuple[int, int]] = field(default_factory=list)  # rows left out, each with its number of cells
+    _columns: dict[int, Column] = field(default_factory=dict)
+
+    def column(self, position: int) -> Column:
+        if position not in self._columns:
+            self._columns[position] = Column.of(self.cells[position], self.labels.get(position))
+        return self._columns[position]
+
+    def take(self, chosen: Integers, positions: list[int] | None = None) -> "Batch":
+        indices = pa.array(chosen)
+        cells = {at: self.cells[at].take(indices) for at in (self.cells if positions is None else positions)}
+        return Batch(self.rows[chosen], cells, self.labels)
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: list[str]
+    batches: Callable[[list[int]], Iterator[Batch]]  # reads from the top, with at least the columns asked for
+    sheet: str | None = None
+    height: int = 0  # the rows of a sheet
+    hidden: bool = False
+    semicolons: bool = False  # where 1.234 may well be a thousand
+
+
+def matches(words: pa.Array, pattern: str) -> Flags:
+    return pc.match_substring_regex(words, pattern, ignore_case=True).to_numpy(zero_copy_only=False)
+
+
+def as_text(cells: pa.Array) -> pa.Array:
+    """Cells of any type as a person would type them, with nulls blank and undecodable bytes as U+FFFD."""
+    if pa.types.is_floating(cells.type):
+        return _numbers_as_text(cells)
+    if pa.types.is_timestamp(cells.type) and cells.type.tz:
+        cells = pc.local_timestamp(cells)
+    try:
+        text = cells.cast(pa.string())
+    except pa.ArrowInvalid:
+        text = pa.array([(cell or b"").decode(errors="replace") for cell in cells.to_pylist()], pa.string())
+    if pa.types.is_decimal(cells.type):
+        text = pc.replace_substring_regex(text, _LIKE_THOUSANDS, r"\10")
+    return text.fill_null("")
+
+
+def _numbers_as_text(cells: pa.Array) -> pa.Array:
+    numbers = cells.to_numpy(zero_copy_only=False)
+    whole = (numbers == np.round(numbers)) & (np.abs(numbers) < 2.0**63)
+    integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+    fractions = pc.replace_substring_regex(cells.cast(pa.string()), _LIKE_THOUSANDS, r"\10")
+    return pc.if_else(np.isnan(numbers), "", pc.if_else(whole, integers, fractions))

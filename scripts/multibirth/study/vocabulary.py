@@ -1,0 +1,123 @@
+"""The words that labour-ward registers use. Headings are listed with the most specific first."""
+
+import re
+
+from multibirth.study.spelling import bare_heading, fold, heading_words
+
+MAX_BORN = 8
+
+
+def _listed(words: str) -> list[str]:
+    return [word.strip() for word in words.split(",")]
+
+
+NUMBER_BORN_HEADINGS = _listed(
+    """plurality, birth plurality, number of babies, no of babies, num babies, n babies, babies, number born, no born,
+    babies born, number of babies born, no of babies born, babies delivered, number of infants, no of infants,
+    number of fetuses, no of fetuses, number of foetuses, no of foetuses, dplural"""
+)
+OUTCOME_HEADINGS = [
+    *_listed("type of birth, birth type, type of births, multiple birth, multiple births, single or multiple"),
+    *NUMBER_BORN_HEADINGS,
+    *_listed(
+        """single/multiple, singleton/multiple, single/twin, multiple, is multiple, multiple pregnancy, multiplicity,
+        twin, twins, twin birth, type of pregnancy, pregnancy type, type of gestation, gestation type, type"""
+    ),
+]
+# These as often hold the mode of delivery or the baby's fate, so their values decide.
+VAGUE_OUTCOME_HEADINGS = _listed("birth, type of delivery, delivery type, birth outcome, outcome")
+AGE_HEADINGS = _listed(
+    """mother's age, mother age, maternal age, age of mother, age of the mother, mat age, mom age, mum age,
+    mother's age in years, mother age years, maternal age years, woman's age, age of woman, age at delivery,
+    age at birth, mager, age in years, age years, age yrs, age"""
+)
+RELIGION_HEADINGS = _listed(
+    "mother's religion, mother religion, maternal religion, religion of mother, religion, faith"
+)
+PARITY_HEADINGS = _listed(
+    "parity, mother's parity, mother parity, maternal parity, para, previous births, previous deliveries, gravida/para"
+)
+TRIBE_HEADINGS = _listed(
+    """tribe, mother's tribe, tribe/town, town, mother's town, home town, town of residence, ethnicity, ethnic group,
+    community, city, village, location"""
+)
+MOTHER_HEADINGS = _listed(
+    """delivery id, delivery no, delivery number, pregnancy id, mother id, mother's id, maternal id, mom id, mum id,
+    mother no, mother number, hospital number, hospital no, hosp no, folder number, folder no, card number, card no,
+    patient id, patient no, patient number, mrn, nhs number, case id, case no, file no, reg no, unit no, woman id,
+    mother, mother's name, mother name, name of mother, patient name, patient, name, id"""
+)
+DELIVERY_DATE_HEADINGS = _listed(
+    """date of delivery, delivery date, date delivered, del date, baby's date of birth, baby dob, child dob,
+    date and time of delivery, delivery datetime, delivered, date, date/time, birth date, date of birth, dob"""
+)
+MOTHER_BIRTH_DATE_HEADINGS = _listed(
+    """mother's date of birth, mother date of birth, maternal date of birth, mother's dob, mother dob, maternal dob,
+    mother's birth date, mother birth date, mother born, date of birth, birth date, dob"""
+)
+
+SINGLE = _listed(
+    "single, singleton, singletons, singles, single birth, single births, singleton birth, single baby, single delivery"
+)
+_BORN_WORDS = {
+    1: SINGLE,
+    2: _listed("twin, twins, twin birth, twin births, twin delivery, twin pregnancy, twin gestation"),
+    3: _listed("triplet, triplets, triplet birth"),
+    4: _listed("quadruplet, quadruplets, quad, quads"),
+    5: _listed("quintuplet, quintuplets"),
+    6: _listed("sextuplet, sextuplets"),
+}
+MULTIPLE = [
+    *_listed("multiple, multiples, multiple birth, multiple births, multiple delivery, multiple pregnancy"),
+    *(word for born, words in _BORN_WORDS.items() if born > 1 for word in words),
+]
+YES, NO = _listed("yes, y, true"), _listed("no, n, false")
+ISLAM = _listed("muslim, muslims, moslem, islamic")
+CHRISTIANITY = _listed("christian, christians, xtian, xian, x'tian, xtianity, christain")
+UNKNOWN = _listed(
+    """NA, N/A, #N/A, NaN, null, unknown, unk, not known, NK, N/K, not stated, not recorded, NR, not available,
+    not given, unspecified, not specified, missing, don't know, DK, no data, refused, ?, ??, -, --, ---, ."""
+)
+
+_BORN = {fold(word): born for born, words in _BORN_WORDS.items() for word in words}
+_UNKNOWN = set(map(fold, UNKNOWN))
+_SET = r"(?:twin|triplet|quad(?:ruplet)?)"
+_RANKS = ["1|i|a|one|1st|first", "2|ii|b|two|2nd|second", "3|iii|c|three|3rd|third", "4|iv|d|four|4th|fourth"]
+_BIRTH_ORDERS = [
+    re.compile(rf"\b{_SET}[-_ #(]*(?:{rank})\b|\b(?:{'|'.join(rank.split('|')[-2:])}) (?:of )?(?:{_SET}s?|multiple)\b")
+    for rank in _RANKS
+]
+_IDENTIFYING = set(
+    _listed(
+        """id, no, nr, num, number, name, names, surname, firstname, lastname, initials, mrn, nhs, ssn, nin, folder,
+        card, serial, sn, phone, tel, telephone, mobile, email, address, postcode, zip, dob, date, kin, husband,
+        midwife, doctor, nurse, attendant, staff, signature, sign, remarks, remark, comments, comment, notes, by"""
+    )
+)
+
+
+def is_heading(heading: str, known: list[str]) -> bool:
+    return bare_heading(heading) in map(bare_heading, known)
+
+
+def is_unknown(value: str) -> bool:
+    return fold(value) in _UNKNOWN
+
+
+def number_born(value: str) -> int:
+    """The number that a word such as `twins` or `Triplet 2` states, or 0."""
+    text = fold(value)
+    return _BORN.get(text) or (_BORN.get(found[0], 0) if birth_order(value) and (found := re.search(_SET, text)) else 0)
+
+
+def birth_order(value: str) -> int:
+    """The one baby that a text such as `Twin 2` names, or 0 if it names none or several."""
+    named = [rank for rank, pattern in enumerate(_BIRTH_ORDERS, 1) if pattern.search(value.casefold())]
+    return named[0] if len(named) == 1 else 0
+
+
+def may_identify(heading: str) -> bool:
+    """Whether a column so headed may say who a patient is."""
+    if is_heading(heading, NUMBER_BORN_HEADINGS):
+        return False
+    return is_heading(heading, MOTHER_HEADINGS) or not _IDENTIFYING.isdisjoint(heading_words(heading))
