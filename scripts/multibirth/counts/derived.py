@@ -8,7 +8,7 @@ import pandas as pd
 from multibirth.counts.grouping import PLACE
 from multibirth.counts.part import Part
 from multibirth.counts.places import Places
-from multibirth.counts.table import BABIES, EVENT
+from multibirth.counts.table import BABIES, EVENT, RECORDS
 from multibirth.records.levels import best_spelling, level_number, too_many_levels
 from multibirth.records.problems import Fault, quoted
 from multibirth.records.table import Floats
@@ -41,6 +41,8 @@ def derive(
         return _categories(codes, list(levels.values()), name, variable, places)
     if variable.parity in ("includes_delivery", "includes_babies"):
         values = _parity_before(cells, name, coding, places)
+    elif variable.is_parity(name) and not variable.parity and coding.studies_plurality:
+        _refuse_leaking_parity(cells, name, places)
     values = (values - variable.subtract) / variable.divide_by
     if not variable.bands:
         return values
@@ -71,6 +73,21 @@ def _parity_before(cells: pd.DataFrame, name: str, coding: Coding, places: Place
     )
     places.refuse(place[recorded < included], column, fault)
     return recorded - included
+
+
+def _refuse_leaking_parity(cells: pd.DataFrame, name: str, places: Places) -> None:
+    """If parity counts this delivery's babies, no mother of twins has parity 1, and the outcome predicts itself."""
+    known = cells[cells[name].notna()]
+    singles, multiples = (known[known[EVENT] == event] for event in (0, 1))
+    if len(singles) and len(multiples) and singles[name].min() == 1 and multiples[name].min() >= 2:
+        first_births = singles[RECORDS][singles[name] == 1].sum() / singles[RECORDS].sum()
+        # Halved, since twins are indeed rarer at a first birth.
+        if (1 - first_births / 2) ** multiples[RECORDS].sum() < 0.01:
+            fault = Fault(
+                f"{name} is 1 in many single births and in no multiple birth: it seems to count this delivery's babies.",
+                f"Say how it was recorded:  variables.{name}.parity: includes_babies  (or includes_delivery, or before)",
+            )
+            places.problems.add("", "", fault)
 
 
 def _band_names(cuts: list[float], values: Floats) -> list[str]:

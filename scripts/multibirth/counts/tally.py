@@ -13,6 +13,7 @@ from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, ROW
 from multibirth.records import non_records
 from multibirth.records.baby_rows import BabyRows, may_show_babies
 from multibirth.records.coder import DAY, EVENTS, FILTER, MOTHER, Coder, Findings
+from multibirth.records.count_rows import counts_fault
 from multibirth.records.identifiers import combine
 from multibirth.records.problems import Fault, Unreadable
 from multibirth.records.sheets import READ_ERRORS, record_tables, why_unreadable
@@ -29,14 +30,15 @@ def tally_file(source: Source, coding: Coding, key: str, progress: Callable[[int
     """Bad input raises nothing here: it is kept in the part, so that one refusal can list every file's problems."""
     tally = _Tally(coding, progress)
     findings = tally.findings
+    cells = pd.DataFrame()
     try:
         for table, positions in record_tables(source, coding, findings):
             tally.add_table(Coder(coding, source, table, positions, key, findings))
+        cells = tally.cells() if tally.pending else cells
     except READ_ERRORS as error:
         findings.problems.add(source.file.path, "", why_unreadable(error))
-    problems = findings.problems.listed()
     return Part(
-        tally.cells() if tally.pending and not problems else pd.DataFrame(),
+        cells,
         source.file.path,
         tally.tables,
         tally.rows_read,
@@ -44,7 +46,7 @@ def tally_file(source: Source, coding: Coding, key: str, progress: Callable[[int
         [tally.filtered[number] for number in range(len(coding.records.filters) + 1)],
         {name: sorted(found.values()) for name, found in findings.levels.items()},
         sorted(findings.notes),
-        problems,
+        findings.problems.listed(),
     )
 
 
@@ -66,14 +68,18 @@ class _Tally:
         context = [at for at, heading in enumerate(headings) if at < CONTEXT_COLUMNS or may_show_babies(heading)]
         taken_for_deliveries = records.row != "baby" and not records.delivery and not self.coding.is_grouped
         babies = BabyRows(headings) if taken_for_deliveries else None
-        for batch in coder.table.batches(sorted({*used, *context})):
+        wanted = sorted({*used, *context})
+        for batch in coder.table.batches(wanted):
             for row, width in batch.ragged:
                 reason = f"the row is ragged: it has {width} cells under {len(headings)} headings."
                 remedy = "Give it one cell for each heading, and put quotes around a cell that holds the delimiter."
                 problems.add(coder.place, "", Fault(reason, remedy), [row])
-            batch.cells = {at: batch.cells[at] for at in sorted({*used, *context})}
+            batch.cells = {at: batch.cells[at] for at in wanted}
             batch, positions = self._records_in(batch, coder, used)
             if len(positions):
+                unstated = babies and not records.row and not self.tables[-1].records
+                if unstated and (fault := counts_fault(batch, headings, used)):
+                    problems.add(coder.place, "", fault)
                 self._add_records(batch, positions, coder, used, babies)
             if self.progress:
                 self.progress(self.rows_read)

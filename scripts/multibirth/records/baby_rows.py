@@ -3,11 +3,13 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from multibirth.counts.table import EVENT, RECORDS
 from multibirth.records.dates import without_times
 from multibirth.records.problems import Fault, as_yaml_list, quoted
 from multibirth.records.table import Batch, Floats, Integers, matches
@@ -17,6 +19,7 @@ from multibirth.study.spelling import bare_heading, fold, heading_words
 SAMPLE = 5_000  # rows of each outcome class whose other columns are looked at
 NEARLY_ALL = 0.8
 MANY = 10
+BABIES_REASON = "so the rows look like babies"
 
 
 class Sign(NamedTuple):
@@ -32,9 +35,21 @@ def first_headed(headings: list[str], known: list[str]) -> int | None:
 
 
 def may_show_babies(heading: str) -> bool:
-    if not {"baby", "twin", "order", "child", "infant"}.isdisjoint(heading_words(heading)):
-        return True
-    return vocabulary.is_heading(heading, vocabulary.MOTHER_HEADINGS + vocabulary.DELIVERY_DATE_HEADINGS)
+    keys = vocabulary.MOTHER_HEADINGS + vocabulary.DELIVERY_DATE_HEADINGS
+    return _may_rank_babies(heading) or vocabulary.is_heading(heading, keys)
+
+
+def _may_rank_babies(heading: str) -> bool:
+    words = set(heading_words(heading))
+    numbered = words & {"baby", "twin", "child", "infant"} and words <= {
+        "baby",
+        "twin",
+        "child",
+        "infant",
+        "no",
+        "number",
+    }
+    return bool(numbered or words & {"order", "setorder", "rank", "seq", "sequence"})
 
 
 @dataclass
@@ -44,6 +59,7 @@ class BabyRows:
     _orders: dict[int, dict[int, int]] = field(default_factory=dict)  # by column, the birth order in each row
     _keys: dict[int, dict[tuple[object, ...], list[int]]] = field(default_factory=lambda: {0: {}, 1: {}})
     _runs: Counter[tuple[int, int]] = field(default_factory=Counter)  # by outcome and length, up to 4
+    _ranks: dict[int, Counter[tuple[int, str]]] = field(default_factory=dict)  # by column: each outcome's values
     _first_pair: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -58,6 +74,7 @@ class BabyRows:
                 self._sampled[outcome] += len(chosen)
                 sample = batch.take(chosen)
                 self._observe_keys(sample, pattern[chosen], outcome)
+                self._observe_ranks(sample, outcome)
                 if outcome:
                     self._observe_orders(sample)
         if sum(runs for (outcome, _), runs in self._runs.items() if outcome) < SAMPLE:
@@ -65,7 +82,8 @@ class BabyRows:
 
     def fault(self, declared_deliveries: bool, cells: pd.DataFrame | None) -> tuple[Fault, list[int]] | None:
         """`cells` has the outcome and the number of rows for each pattern, where even numbers would be a sign."""
-        signs = [self._named_babies(), self._repeated_mothers(), self._adjacent_pairs(), _even_counts(cells)]
+        signs = [self._named_babies(), self._ranked_babies(), self._repeated_mothers(), self._adjacent_pairs()]
+        signs.append(_even_counts(cells))
         sign = next((sign for sign in signs if sign and (sign.overwhelming or not declared_deliveries)), None)
         if not sign:
             return None
@@ -77,21 +95,25 @@ class BabyRows:
         )
         if not sign.overwhelming:
             remedy += "\nIf each row really is one delivery, say so:  records.row: delivery"
-        return Fault(
-            f"{sign.text}, so the rows look like babies. As deliveries, twins would count twice.", remedy
-        ), sign.rows
+        return Fault(f"{sign.text}, {BABIES_REASON}. As deliveries, twins would count twice.", remedy), sign.rows
 
     def _observe_orders(self, sample: Batch) -> None:
         for position in sample.cells:
             column = sample.column(position)
-            words = column.words.to_pylist() if column.labels else None
-            likely = np.arange(len(words)) if words else np.flatnonzero(matches(column.words, "twin|trip|quad|mult"))
+            likely = np.flatnonzero(matches(column.words, "twin|trip|quad|mult") | bool(column.labels))
             orders = np.zeros(len(column.words), int)
             texts = column.words.take(likely).to_pylist()
             orders[likely] = [vocabulary.birth_order(column.labels.get(text, text)) for text in texts]
             if len(named := np.flatnonzero(orders[column.codes])):
                 found = zip(sample.rows[named].tolist(), orders[column.codes[named]].tolist(), strict=True)
                 self._orders.setdefault(position, {}).update(found)
+
+    def _observe_ranks(self, sample: Batch, outcome: int) -> None:
+        for position in filter(lambda at: _may_rank_babies(self.headings[at]), sample.cells):
+            column = sample.column(position)
+            ranks = self._ranks.setdefault(position, Counter())
+            for word, rows in zip(column.words.to_pylist(), np.bincount(column.codes).tolist(), strict=True):
+                ranks[outcome, fold(word)] += rows
 
     def _observe_keys(self, sample: Batch, pattern: Floats, outcome: int) -> None:
         if self._mother is None:
@@ -124,9 +146,20 @@ class BabyRows:
             # Some registers mark only the second twin.
             seconds_alone = not ranks[1] and 0.4 <= ranks[2] / self._sampled[1] <= 0.6 and ranks[2] >= 3
             if usual or in_turn or seconds_alone:
-                heading = quoted(self.headings[position]) if position < len(self.headings) else position + 1
+                heading = quoted(self.headings[position])
                 rows = [in_turn[0], in_turn[0] + 1] if in_turn else list(orders)[:2]
                 return Sign(f"column {heading} names a first or second twin", rows, usual and len(orders) >= MANY)
+        return None
+
+    def _ranked_babies(self) -> Sign | None:
+        """A column that is 1 for half of the multiple births and 2 for the rest, and never 2 for a single one."""
+        for (position, ranks), (one, two) in product(self._ranks.items(), [("1", "2"), ("a", "b"), ("i", "ii")]):
+            fewer, more = sorted([ranks[1, one], ranks[1, two]])
+            in_pairs = fewer >= max(NEARLY_ALL * more, 2) and fewer + more >= NEARLY_ALL * self._sampled[1]
+            if in_pairs and ranks[0, two] <= 0.01 * self._sampled[0]:
+                return Sign(
+                    f"column {quoted(self.headings[position])} numbers first and second twins", [], fewer >= MANY
+                )
         return None
 
     def _repeated_mothers(self) -> Sign | None:
@@ -152,7 +185,7 @@ def _even_counts(cells: pd.DataFrame | None) -> Sign | None:
     """This sign survives sorting and shuffling."""
     if cells is None:
         return None
-    singles, multiples = (cells.iloc[:, 1][cells.iloc[:, 0] == outcome] % 2 == 0 for outcome in (0, 1))
+    singles, multiples = (cells[RECORDS][cells[EVENT] == outcome] % 2 == 0 for outcome in (0, 1))
     if _chance(multiples.sum(), len(multiples), max((singles.sum() + 1) / (len(singles) + 2), 0.5)) > 1e-5:
         return None
     return Sign("nearly every multiple birth has an identical row elsewhere, while single births do not", [], False)

@@ -15,6 +15,7 @@ from multibirth.study import vocabulary
 from multibirth.study.coding import MAX_LEVELS, Outcome, Variable
 from multibirth.study.spelling import fold, tidy
 
+MISSPELT = 0.82  # this like a declared level, a word is more likely a slip than a level of its own
 _CODE = re.compile(r"-?\d+(\.\d+)?")
 
 
@@ -33,6 +34,12 @@ def look_up(known: Mapping[str, float], word: str, column: Column) -> float | No
 def level_number(name: str) -> float:
     """A number for a level that is the same in every file, whichever others that file holds."""
     return float(int.from_bytes(hashlib.blake2s(fold(name).encode(), digest_size=6).digest()))
+
+
+def nearest_level(word: str, levels: Mapping[str, list[str]], likeness: float) -> str | None:
+    spelled = {fold(text): level for level, spellings in levels.items() for text in [level, *spellings]}
+    close = difflib.get_close_matches(fold(word), spelled, n=1, cutoff=likeness)
+    return spelled[close[0]] if close else None
 
 
 def best_spelling(spellings: list[str]) -> str:
@@ -80,19 +87,14 @@ class LevelReader:
                 f"{quoted(word)} is a code, and the records do not say which level it stands for.",
                 f"Give every level's code in the study file:  variables.{self.name}.levels: {{{codes}}}",
             )
-        if near := self._nearest(word, 0.82):
+        if near := nearest_level(word, self._levels, MISSPELT):
             return Fault(f"{quoted(word)} may be a misspelling of {quoted(near)}.", self._remedy(word))
         return None
-
-    def _nearest(self, word: str, cutoff: float) -> str | None:
-        spelled = {fold(text): level for level, spellings in self._levels.items() for text in [level, *spellings]}
-        close = difflib.get_close_matches(fold(word), spelled, n=1, cutoff=cutoff)
-        return spelled[close[0]] if close else None
 
     def _remedy(self, word: str) -> str:
         key = f"variables.{self.name}"
         lines = [extended(f"{key}.missing", self.variable.missing, word)]
-        if near := self._nearest(word, 0.6):
+        if near := nearest_level(word, self._levels, 0.6):
             lines.insert(0, extended(f"{key}.levels.{near}", self._levels[near], word))
         elif not vocabulary.is_unknown(word):
             lines.insert(0, f"{key}.levels.{as_yaml(word[:60])}: []")
@@ -146,9 +148,8 @@ class OutcomeReader:
                 "Give the codes in the study file, as in:  outcome.event: [2]  and  outcome.nonevent: [1]",
             )
         lists = {key: getattr(self.outcome, key) for key in ("event", "nonevent", "missing")}
-        spelled = {fold(text): key for key, texts in lists.items() for text in texts}
-        close = difflib.get_close_matches(fold(word), spelled, n=1)
-        keys = ["missing"] if vocabulary.is_unknown(word) else [spelled[close[0]]] if close else list(lists)
+        near = "missing" if vocabulary.is_unknown(word) else nearest_level(word, lists, 0.6)
+        keys = [near] if near else list(lists)
         lines = "  or  ".join(extended(f"outcome.{key}", lists[key], word) for key in keys)
         return Fault(reason, f"Correct the cell, or add it to the study file:  {lines}")
 

@@ -121,7 +121,7 @@ class NumberReader:
 
     def _number(self, word: str) -> float | Fault:
         text = self._suffix.sub("", tidy(word).casefold())
-        if self.is_parity and (births := _obstetric(text)) is not None:
+        if self.is_parity and (births := obstetric_parity(text)) is not None:
             self.notes.add(OBSTETRIC_NOTE)
             return births
         if re.fullmatch(_DOUBTFUL, text):
@@ -157,7 +157,7 @@ class NumberReader:
         return f"  or give its number:  {self.key}.values: {{{as_yaml(word[:60])}: ...}}"
 
 
-def _obstetric(text: str) -> float | None:
+def obstetric_parity(text: str) -> float | None:
     # Raised digits are lost pregnancies: P2⁺¹ is P2+1, and P2¹ is not P21.
     text = unicodedata.normalize("NFKC", re.sub(r"(?<=[0-9])(?=[⁰¹²³⁴-⁹])", "+", text))
     if _NULLIPARA.fullmatch(text):

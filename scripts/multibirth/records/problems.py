@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 ROWS_SHOWN = 5
-MAX_PER_COLUMN = 40
+REMEDIES_SHOWN = 10  # for one column; by then the rest are more of the same
+MAX_PER_COLUMN = 30
 MAX_BAD_ROWS = 100_000
 
 
@@ -69,10 +70,13 @@ class Problems:
 def describe(problems: list[Problem]) -> str:
     """The problems in order, with a remedy that several share given once, after the last of them."""
     lines = []
+    remedies: Counter[tuple[str, str]] = Counter()
     for problem, following in zip(problems, [*problems[1:], None], strict=True):
         lines.append(f"{problem.where()}: {problem.reason}" if problem.place else problem.reason)
         if problem.remedy and (following is None or following.remedy != problem.remedy):
-            lines.append(problem.remedy)
+            remedies[problem.place, problem.column] += bool(problem.column)
+            if remedies[problem.place, problem.column] <= REMEDIES_SHOWN:
+                lines.append(problem.remedy)
     return "\n".join(lines)
 
 
@@ -83,7 +87,6 @@ def quoted(value: str) -> str:
 
 def as_yaml(value: str) -> str:
     """The value as it would be typed in a study file."""
-    value = " ".join(value.split())
     plain = re.fullmatch(r"-?\w([\w ./+'-]*\w)?", value) and value.lower() not in ("yes", "no", "true", "false", "null")
     return value if plain else json.dumps(value, ensure_ascii=False)
 
@@ -94,4 +97,4 @@ def as_yaml_list(values: Iterable[str]) -> str:
 
 def extended(key: str, declared: list[str], value: str) -> str:
     """The study-file line that adds a value to a list."""
-    return f"{key}: {as_yaml_list([*(declared if len(declared) < 12 else declared[:2]), value[:60]])}"
+    return f"{key}: {as_yaml_list([*(declared if len(declared) < 12 else declared[:2]), value[:60].strip()])}"

@@ -361,14 +361,15 @@ class Coding(Section):
     def studies_plurality(self) -> bool:
         """Whether the event is evidently a multiple birth, so that it must agree with the number of babies."""
         outcome = self.outcome
-        if any(vocabulary.number_born(value) == 1 for value in outcome.event):
-            return False
-        if any(vocabulary.number_born(value) > 1 for value in outcome.nonevent):
-            return False
-        words = set(heading_words(" ".join([outcome.column or "", outcome.label or "", *outcome.event])))
-        counted = outcome.column == self.born_column or vocabulary.is_heading(
-            outcome.column or "", vocabulary.NUMBER_BORN_HEADINGS
+        reversed_words = 1 in map(vocabulary.number_born, outcome.event) or any(
+            vocabulary.number_born(value) > 1 or fold(value) in ("2", "multiple") for value in outcome.nonevent
         )
-        if counted and "2" in map(fold, outcome.event):
+        if not outcome.column or reversed_words:
+            return False
+        if 1 in map(vocabulary.number_born, outcome.nonevent) or outcome.column == self.born_column:
             return True
-        return bool(words & {"twin", "twins", "twinning", "multiple"}) and "2" not in map(fold, outcome.nonevent)
+        named = {"twin", "twins", "twinning", "multiple"} & set(
+            heading_words(" ".join([outcome.label or "", *outcome.event]))
+        )
+        coded = all(fold(value).isdecimal() or fold(value) in vocabulary.YES for value in outcome.event)
+        return bool(named) or (coded and vocabulary.is_heading(outcome.column, vocabulary.OUTCOME_HEADINGS))

@@ -33,7 +33,7 @@ def fold(value: str) -> str:
 
 def fold_heading(heading: str) -> str:
     """One form for `Mother's Age` and `mothers_age`."""
-    return re.sub(r"[\s!-/:-@\[-`{-~]", "", _without_accents(tidy(heading))) or tidy(heading)
+    return re.sub(r"[\s!-/:-@\[-`{-~\ufffd]", "", _without_accents(tidy(heading))) or tidy(heading)
 
 
 def bare_heading(heading: str) -> str:

@@ -41,6 +41,7 @@ TRIBE_HEADINGS = _listed(
     """tribe, mother's tribe, tribe/town, town, mother's town, home town, town of residence, ethnicity, ethnic group,
     community, city, village, location"""
 )
+COUNT_HEADINGS = _listed("frequency, freq, count, counts, number of records, number of women, number of mothers, n")
 MOTHER_HEADINGS = _listed(
     """delivery id, delivery no, delivery number, pregnancy id, mother id, mother's id, maternal id, mom id, mum id,
     mother no, mother number, hospital number, hospital no, hosp no, folder number, folder no, card number, card no,

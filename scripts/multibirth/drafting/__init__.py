@@ -1,0 +1,1 @@
+"""Draft a study file from the records."""
