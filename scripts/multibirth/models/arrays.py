@@ -1,14 +1,16 @@
 """Arrays whose rows each stand for several records."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Bools = NDArray[np.bool_]
+# numpy's stubs lose the dtype in most operations, so these names inform the reader rather than the type checker.
+Floats = NDArray[Any]
+Ints = NDArray[Any]
+Bools = NDArray[Any]
 Values = dict[str, Floats]  # by variable: a number as it is, a level as its position in the level list
 Tables = dict[str, pd.DataFrame]
 
@@ -26,11 +28,11 @@ def quantiles(values: Floats, weights: Floats, probabilities: ArrayLike) -> Floa
     return low + (position - below).clip(min=0) * (high - low)
 
 
-def inner_range(values: Floats, weights: Floats) -> Floats:
+def inner_range(values: Floats, weights: Floats) -> tuple[float, float]:
     """The range less its sparse ends: there a model is unreliable, and an extreme is one patient's."""
     trim = min(max(0.005, 4 / max(weights.sum() - 1, 1)), 0.25)
-    ends = quantiles(values, weights, [trim, 1 - trim])
-    return ends if ends[0] < ends[1] else quantiles(values, weights, [0, 1])
+    least, low, high, most = quantiles(values, weights, [0, trim, 1 - trim, 1]).tolist()
+    return (low, high) if low < high else (least, most)
 
 
 def group_rows(columns: Iterable[NDArray], rows: int) -> tuple[Ints, Ints]:

@@ -33,7 +33,7 @@ def fit_checks(fit: Fit, study: Study) -> pd.DataFrame:
         if len(total) > 2:
             variance = (expected * (1 - expected / total)).clip(min=1e-300)
             test = chi_square_test(float(((events - expected) ** 2 / variance).sum()), len(total) - 2)
-            rows.append({"check": "Hosmer-Lemeshow", "test": "chi-square"} | test)
+            rows.append({"check": "Hosmer-Lemeshow", "test": "chi-square", **test})
     eta = fit.eta - fit.eta.mean()
     powers = standardise(np.column_stack([np.ones_like(eta), eta, eta**2]), intercept=True)[0]
     if np.ptp(eta) > 1e-9 and not redundant_columns(powers):

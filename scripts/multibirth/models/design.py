@@ -32,7 +32,7 @@ class Design:
     def df(self) -> int:
         """Units less strata, among those with an analysed record."""
         present = np.flatnonzero(np.bincount(self.unit))
-        return int(self.draws[present].sum()) - np.count_nonzero(np.bincount(self.stratum[present]))
+        return int(self.draws[present].sum() - np.count_nonzero(np.bincount(self.stratum[present])))
 
     def variance(self, influence: Floats) -> Floats:
         """The covariance of a total that is zero in this sample, given one record's contribution in each cell."""

@@ -41,7 +41,7 @@ def _measures(fit: Fit, exposure: str, step: Step, modifier: str, strata: list[f
     against_first = exponentiated(ratio, "ratio_of_odds_ratios") | {"ratio_p_value": ratio["p_value"]}
 
     def odds_ratio(row: Floats) -> Quantity:
-        value = np.exp(np.minimum(row @ fit.estimates, 300))
+        value = float(np.exp(np.minimum(row @ fit.estimates, 300)))
         return Quantity(value, value * row)
 
     excess = [odds_ratio(high).minus(odds_ratio(low)) for low, high in zip(unexposed, exposed, strict=True)]

@@ -82,7 +82,7 @@ def prediction_recipe(fit: Fit) -> Tables:
     """All that a calculator needs to repeat `predict`: the variables, and how each column is made from them."""
     sample, basis, variables = fit.sample, fit.sample.basis, []
     for name, typical in typical_values(sample).items():
-        ends = [] if name in basis.levels else inner_range(sample.values[name], sample.total).tolist()
+        ends = [] if name in basis.levels else list(inner_range(sample.values[name], sample.total))
         variables.append((name, typical[0], ends, basis.levels.get(name, []), list(basis.knots.get(name, []))))
     width = len(basis.all_columns)
     estimates, covariance = np.zeros(width), np.zeros((width, width))

@@ -43,7 +43,7 @@ def _root_drop(fit: Fit, value: float) -> float:
 def _held_at(fit: Fit, contrast: Floats, distance: float, near: Maximum) -> Maximum:
     """The maximum with the contrast held at a distance from its estimate."""
     across = np.linalg.svd(contrast[None, :])[2][1:].T
-    gap = distance - contrast @ (near.coefficients - fit.maximum.coefficients)
+    gap = distance - float(contrast @ (near.coefficients - fit.maximum.coefficients))
     ridge = np.linalg.lstsq(near.curvature, contrast, rcond=1e-15)[0]
     held = maximise(fit.objective, near.coefficients + gap * ridge / (contrast @ ridge), across)
     if held.converged or abs(gap) < 1e-2 * abs(distance):

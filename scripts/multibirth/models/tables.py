@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from multibirth.counts.table import Counts
 from multibirth.models import checks, diagnostics, predictions
 from multibirth.models.arrays import Tables
 from multibirth.models.contrasts import crude_odds_ratios, effects
@@ -45,7 +47,14 @@ def model_tables(sample: Sample, study: Study, profile: bool = True, fits: list[
     return tables | {"slopes": slopes, "auc_tests": paired_tests(curves)}
 
 
-def further_tables(fits: list[Fit], study: Study, effects_table: pd.DataFrame) -> Tables:
+def fit_tables(counts: Counts, study: Study) -> Tables:
+    sample = Sample.of(counts, study)
+    fits = fit_links(sample, study)
+    tables = model_tables(sample, study, fits=fits)
+    return tables | (_further_tables(fits, study, tables["effects"]) if fits else {})
+
+
+def _further_tables(fits: list[Fit], study: Study, effects_table: pd.DataFrame) -> Tables:
     """What a reviewer asks of a fit."""
     sample = fits[0].sample
     lead = next((fit for fit in fits if fit.link is LOGIT), fits[0])
@@ -60,7 +69,9 @@ def further_tables(fits: list[Fit], study: Study, effects_table: pd.DataFrame) -
     return tables
 
 
-def influence_tables(fits: list[Fit]) -> Tables:
+def influence_tables(counts: Counts, study: Study) -> Tables:
+    fits = fit_links(Sample.of(counts, study), study)
+
     def of(fit: Fit) -> Tables:
         records = diagnostics.record_diagnostics(fit)
         return {
@@ -85,7 +96,10 @@ def by_link(found: Iterable[tuple[Link, Tables]]) -> Tables:
 
 def _estimates(fit: Fit, study: Study, roc: Roc | None, profile: bool) -> Tables:
     sample, link = fit.sample, fit.link
-    overview = _overview(sample, study, link, fit.maximum) | {"method": fit.method, "separated": fit.separated}
+    overview: dict[str, Any] = _overview(sample, study, link, fit.maximum) | {
+        "method": fit.method,
+        "separated": fit.separated,
+    }
     overview |= {"df_test": fit.df} | (roc.area() if roc else NO_AREA)
     if link is not IDENTITY and not sample.matched and overview["df_residual"] > 0:
         tails = link.tails(sample.scaled @ fit.maximum.coefficients)
@@ -122,6 +136,7 @@ def _overview(sample: Sample, study: Study, link: Link, maximum: Maximum) -> dic
         **NO_AREA,
         "parameters": len(columns),
         "patterns": len(sample.scaled),
+        "design_df": sample.design.df if sample.design else np.nan,
     }
 
 

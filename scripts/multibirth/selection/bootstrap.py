@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from multibirth.counts.table import Counts
 from multibirth.models.arrays import Tables
 from multibirth.models.fit import Fit, likelihood, supremum
 from multibirth.models.inference import ALPHA
@@ -59,9 +60,10 @@ class Replicates:
         return tables
 
 
-def bootstrap_tables(sample: Sample, study: Study) -> Tables:
+def bootstrap_tables(counts: Counts, study: Study) -> Tables:
     if not study.bootstrap:
         return {}
+    sample = Sample.of(counts, study)
     found = [Replicates(fit, Search(sample, study, fit.link)) for fit in fit_links(sample, study)]
     random = np.random.default_rng(study.seed)
     for _ in range(study.bootstrap.replicates):

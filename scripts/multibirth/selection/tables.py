@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from multibirth.counts.table import Counts
 from multibirth.models.arrays import Tables
 from multibirth.models.links import LINKS
 from multibirth.models.sample import Sample
@@ -13,12 +14,16 @@ from multibirth.study.formula import Term, model_name
 from multibirth.study.schema import Study
 
 
+def select(counts: Counts, study: Study) -> Tables:
+    return selection_tables(Sample.of(counts, study), study)
+
+
 def selection_tables(sample: Sample, study: Study) -> Tables:
     """`selection` ranks the subsets of all terms, and `selection_main` those of the main effects, as the paper did."""
     if not study.selection:
         return {}
     terms = sample.basis.terms
-    sets = {"selection": terms, "selection_main": [term for term in terms if len(term) == 1]}
+    sets: dict[str, list[Term]] = {"selection": terms, "selection_main": [term for term in terms if len(term) == 1]}
     searches = [Search(sample, study, LINKS[name]) for name in study.links]
     return by_link((each.link, {name: _table(each, chosen) for name, chosen in sets.items()}) for each in searches)
 

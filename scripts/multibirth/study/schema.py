@@ -95,7 +95,7 @@ class Study(Coding):
         used = self.predictors
         for name in used:
             if name not in self.variables:
-                yield f'the model uses "{name}". Declare it under variables, or use one of: {", ".join(self.variables)}.'
+                yield f'the model uses "{name}". Declare it under variables, or use: {", ".join(self.variables)}.'
         if "intercept" in used:
             yield '"intercept" names the constant term. Give the variable another name.'
         for name, df in self.splines.items():

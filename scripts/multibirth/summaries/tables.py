@@ -18,7 +18,8 @@ OTHER_BANDS = 30  # enough for a row a year
 MAX_TWO_WAY_TABLES = 6
 
 
-def summary_tables(counts: Counts, sample: Sample, study: Study) -> Tables:
+def summarise(counts: Counts, study: Study) -> Tables:
+    sample = Sample.of(counts, study)
     groups = {
         name: grouped(sample.cells[name], sample.deliveries, MODEL_BANDS if name in study.predictors else OTHER_BANDS)
         for name in study.variables
@@ -35,11 +36,17 @@ def summary_tables(counts: Counts, sample: Sample, study: Study) -> Tables:
         "two_way_rates": _two_way_rates(sample, groups) if study.survey else pd.DataFrame(),
         "association_tests": pd.DataFrame(tests),
         "characteristics": _characteristics(sample),
+        "private/cell_sizes": pd.DataFrame({"smallest": [_smallest_cell(sample)]}),
         "private/notes": pd.DataFrame({"note": counts.notes}),
         "private/unused": _unused(counts, sample, study),
         "private/boxes": boxes(sample, study.hide_below),
         "private/pair_bins": pair_bins(sample, groups, study.hide_below),
     }
+
+
+def _smallest_cell(sample: Sample) -> float:
+    sizes = np.bincount(2 * sample.pattern + sample.is_event, sample.deliveries)
+    return float(sizes[sizes > 0].min())
 
 
 def _missing(counts: Counts, study: Study) -> pd.DataFrame:

@@ -1,0 +1,5 @@
+# Snakemake reads this profile by itself.
+force-use-threads: true  # a process for each job would import pandas and matplotlib again each time
+scheduler: greedy        # needs no solver
+nolock: true             # Snakemake's lock outlives a killed run; multibirth takes one that does not
+rerun-incomplete: true

@@ -1,0 +1,3 @@
+from multibirth.cli import main
+
+main()

@@ -1,0 +1,99 @@
+"""The `multibirth` command."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from multibirth import __version__, api
+from multibirth.refusal import Refusal
+
+
+def main() -> None:
+    arguments = _parser().parse_args()
+    try:
+        sys.exit(arguments.command(arguments))
+    except Refusal as refusal:
+        sys.exit(str(refusal))
+    except OSError as error:
+        sys.exit(f"{error.filename or 'multibirth'}: {error.strerror}. Check the path, its permissions and the disk.")
+    except KeyboardInterrupt:
+        sys.exit("Stopped. Run the same command to carry on.")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="multibirth",
+        description="Logit and probit analysis of multiple births, from a ward register to a report.",
+        epilog="To begin: multibirth init ward.xlsx, check the ward.yaml that it drafts, then multibirth run ward.yaml",
+    )
+    parser.add_argument("--version", action="version", version=f"multibirth {__version__}")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    folder = argparse.ArgumentParser(add_help=False)
+    folder.add_argument("--out", type=Path, default=Path(), metavar="DIR", help="where results/ and reports/ go (here)")
+
+    def add(function: object, name: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.", parents=parents)
+        command.set_defaults(command=function)
+        return command
+
+    run = add(_run, "run", "analyse a study, and write its tables and report", folder)
+    run.add_argument("file", type=Path, help="a study file, or records with type, age, religion, parity and town")
+    run.add_argument("--exports", action="store_true", help="also write Word, Excel and figure files")
+    run.add_argument("--cores", type=int, choices=range(1, 257), metavar="N", help="jobs at once (up to 4)")
+    init = add(_init, "init", "draft a study file from the records")
+    init.add_argument("records", type=Path, nargs="+", help="CSV, Excel, ODS, Parquet, Stata, SPSS or SAS files")
+    init.add_argument("--out", type=Path, metavar="STUDY.yaml", help="the file to write (named after the records)")
+    audit = add(_audit, "audit", "check a paper's printed numbers against each other", folder)
+    audit.add_argument("claims", type=Path, help="a claims file, or a coefficient table as CSV or a spreadsheet")
+    verify = add(_verify, "verify", "recompute a finished run, and fail if it no longer holds")
+    verify.add_argument("folder", type=Path, help="the folder that holds results/, or one results/<name> folder")
+    compare = add(_compare, "compare", "pool the estimates of several sites, without their records", folder)
+    compare.add_argument("exports", type=Path, nargs="+", help="each site's reports/<name>.site.json")
+    compare.add_argument("--name", default="comparison", help="the name of the page and its results (comparison)")
+    return parser
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    from multibirth.pipeline.inputs import study_name
+    from multibirth.pipeline.launch import run_workflow
+    from multibirth.pipeline.outputs import Outputs
+
+    outputs = Outputs(arguments.out, study_name(arguments.file))
+    if not run_workflow(arguments.file, arguments.out, arguments.cores, arguments.exports):
+        return 1
+    print(f"Report: {outputs.shared('html')}\nTables: {outputs.results}")
+    return 0
+
+
+def _init(arguments: argparse.Namespace) -> int:
+    drafted = api.init(*arguments.records, out=arguments.out)
+    print(f'Drafted {drafted}. Read it, settle what it marks, then: multibirth run "{drafted}"')
+    return 0
+
+
+def _audit(arguments: argparse.Namespace) -> int:
+    from multibirth.pipeline.inputs import study_name
+    from multibirth.pipeline.outputs import Outputs
+
+    table = api.audit_file(arguments.claims, arguments.out)
+    for row in table[table["verdict"].isin(["inconsistent", "suspect"])].itertuples():
+        print(f"{row.verdict}: {row.check} ({row.subject}). {row.reason}")
+    print(", ".join(f"{count} {verdict}" for verdict, count in table["verdict"].value_counts().items()))
+    print(f"Report: {Outputs(arguments.out, study_name(arguments.claims)).shared('html')}")
+    return 0
+
+
+def _verify(arguments: argparse.Namespace) -> int:
+    found = api.verify(arguments.folder)
+    for name, differences in found.items():
+        print(
+            f"{name}: does not hold" if differences else f"{name}: holds. The inputs and every table are as recorded."
+        )
+        for difference in differences:
+            print(f"  {difference}")
+    return int(any(found.values()))
+
+
+def _compare(arguments: argparse.Namespace) -> int:
+    print(f"Report: {api.compare(*arguments.exports, out=arguments.out, name=arguments.name)}")
+    return 0

@@ -1,0 +1,1 @@
+"""Pool several sites' estimates without their records."""

@@ -1,0 +1,1 @@
+"""Figures, drawn from tables. They compute no statistics."""

@@ -1,0 +1,136 @@
+"""Figures of what the models estimate."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullLocator
+
+from multibirth.figures.style import COLOURS, GREY, MARKERS, labelled_rows, legend, panels, series, wrap
+from multibirth.sharing.results import Results, link_name
+
+MAX_PANELS = 4
+MAX_FOREST_ROWS = 60
+
+
+def forest(results: Results) -> Figure | None:
+    rows = results.rows("odds_ratios")
+    names = [results.effect(row) for row in rows]
+    if results.study.method == "exact":
+        rows = results.rows("coefficients")
+        names = [results.term(row.term) for row in rows]
+    shown = [
+        (name, row.odds_ratio, row.odds_ratio_low, row.odds_ratio_high) for name, row in zip(names, rows, strict=True)
+    ]
+    return forest_plot([row for row in shown if np.isfinite(row[1])][:MAX_FOREST_ROWS])
+
+
+def forest_plot(rows: Sequence[tuple[str, float, float, float]], pooled: Sequence[int] = ()) -> Figure | None:
+    """Odds ratios on a log axis. An interval that runs off the axis ends in an arrow."""
+    if not rows:
+        return None
+    figure, axes = labelled_rows([row[0] for row in rows])
+    value, low, high = np.array([row[1:] for row in rows]).T
+    ends = np.log(np.concatenate([np.concatenate([low, high]).clip(1e-3, 1e3), value.clip(1e-12, 1e12), [1]]))
+    left, right = np.exp(
+        np.array([np.nanmin(ends), np.nanmax(ends)])
+        + np.array([-0.06, 0.06]) * (np.nanmax(ends) - np.nanmin(ends) or 1)
+    )
+    y, is_pooled = np.arange(len(rows)), np.isin(np.arange(len(rows)), pooled)
+    axes.axvline(1, color=GREY, linewidth=0.8, linestyle="--")
+    axes.hlines(y, low.clip(left, right), high.clip(left, right), color=np.where(is_pooled, COLOURS[1], COLOURS[0]))
+    axes.plot(value[~is_pooled], y[~is_pooled], "s", color=COLOURS[0], markersize=5)
+    axes.plot(value[is_pooled], y[is_pooled], "D", color=COLOURS[1], markersize=6)
+    for beyond, edge, marker in ((low < left, left, "<"), (high > right, right, ">")):
+        if beyond.any():
+            axes.plot(np.full(beyond.sum(), edge), y[beyond], marker, color=COLOURS[0], markersize=5, clip_on=False)
+    ticks = _ratio_ticks(left, right, axes)
+    axes.set(xscale="log", xlim=(left, right), xlabel="Odds ratio, with 95% interval (log scale)")
+    axes.set_xticks(ticks)
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda tick, _: f"{tick:g}"))
+    return figure
+
+
+def _ratio_ticks(left: float, right: float, axes: Axes) -> list[float]:
+    if right / left < 4:
+        return [tick for tick in axes.xaxis.get_major_locator().tick_values(left, right) if left <= tick <= right]
+    factors = (1, 2, 5) if right / left < 150 else (1,)
+    stride = int(np.ceil(np.log10(right / left) / 5))
+    ticks = (factor * 10.0**power for power in range(-15, 16) if power % stride == 0 for factor in factors)
+    return [tick for tick in ticks if left <= tick <= right]
+
+
+def predicted_chances(results: Results) -> Figure | None:
+    curves = _numeric_curves(results.table("predictions", link=results.lead))
+    if not curves:
+        return None
+    figure, axes = panels(len(curves), 3.0)
+    for panel, (variable, table) in zip(axes, curves, strict=True):
+        groups = list(table.groupby("group", sort=False))[: len(COLOURS)]
+        lines = [_band(panel, group, index) for index, (_, group) in enumerate(groups)]
+        if len(groups) > 1:
+            legend(panel, lines, [str(name) for name, _ in groups])
+        _name_axes(panel, results, variable)
+    return figure
+
+
+def link_comparison(results: Results) -> Figure | None:
+    table = results.table("predictions")
+    if len(results.study.links) < 2 or not len(table):
+        return None
+    curves = _numeric_curves(table)
+    if curves:
+        variable, table = curves[0]
+        figure, (axes,) = panels(1, 3.0)
+        first = table[table["group"] == table["group"].iloc[0]].groupby("link", sort=False)
+        lines = [
+            axes.plot(each["value"], 100 * each["probability"], **series(i))[0] for i, (_, each) in enumerate(first)
+        ]
+        _name_axes(axes, results, variable)
+    else:
+        rows = results.rows("predictions", link=results.lead)[:MAX_FOREST_ROWS]
+        figure, axes = labelled_rows([f"{results.label(row.variable)}: {row.level}" for row in rows], top=0.5)
+        lines = [
+            axes.plot(
+                100 * each["probability"][: len(rows)].to_numpy(),
+                range(len(rows)),
+                MARKERS[i],
+                color=COLOURS[i],
+                fillstyle="none",
+            )[0]
+            for i, (_, each) in enumerate(table.groupby("link", sort=False))
+        ]
+        axes.set_xlabel("Predicted chance (%)")
+    place = {} if curves else {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 4, "borderaxespad": 0}
+    legend(axes, lines, [link_name(link) for link in results.study.links], **place)
+    return figure
+
+
+def spline_curves(results: Results) -> Figure | None:
+    curves = _numeric_curves(results.table("spline_curves"))
+    if not curves:
+        return None
+    figure, axes = panels(len(curves), 3.0)
+    for panel, (variable, table) in zip(axes, curves, strict=True):
+        lines = [_band(panel, table, 0), *panel.plot(table["value"], 100 * table["straight"], **series(1))]
+        legend(panel, lines, ["spline", "the model"])
+        _name_axes(panel, results, variable)
+    return figure
+
+
+def _numeric_curves(table: pd.DataFrame) -> list[tuple[Any, pd.DataFrame]]:
+    return list(table.dropna(subset="value").groupby("variable", sort=False))[:MAX_PANELS] if len(table) else []
+
+
+def _band(axes: Axes, curve: pd.DataFrame, index: int) -> Any:
+    low, high = 100 * curve["conf_low"], 100 * curve["conf_high"]
+    axes.fill_between(curve["value"], low, high, color=COLOURS[index], alpha=0.14, linewidth=0)
+    return axes.plot(curve["value"], 100 * curve["probability"], **series(index))[0]
+
+
+def _name_axes(axes: Axes, results: Results, variable: str) -> None:
+    axes.set(xlabel=wrap(results.label(variable), 30, 2), ylabel="Predicted chance (%)")

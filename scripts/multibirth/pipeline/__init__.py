@@ -1,0 +1,1 @@
+"""Files, fingerprints and Snakemake: all that turns the statistics into a run."""

@@ -1,0 +1,74 @@
+"""Find and check a study's files, before anything runs."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from multibirth.pipeline.fingerprints import checksum
+from multibirth.records.sources import Source, find_sources
+from multibirth.refusal import Refusal
+from multibirth.study.ordinary import ordinary_study
+from multibirth.study.schema import Study
+from multibirth.study.yaml_file import read_yaml, validate
+
+STUDY_ENDINGS = (".yaml", ".yml")
+
+
+def study_name(path: Path) -> str:
+    """The file's stem, `ward` for ward.csv.gz too."""
+    name = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+    if not name.strip(". "):
+        raise Refusal(f'"{path}" has no name to give its results. Name a study file or a file of records.')
+    return name
+
+
+@dataclass(frozen=True)
+class Inputs:
+    path: Path  # the study file, or the records where there is none
+    study: Study
+    sources: list[Source]
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        if not path.is_file():
+            raise Refusal(f'There is no file "{path}". Check its name and folder.')
+        path = path.absolute()
+        content = read_yaml(path) if path.suffix.lower() in STUDY_ENDINGS else ordinary_study(path)
+        study = validate(Study, content, path.name)
+        inputs = cls(path, study, find_sources(study, path.parent))
+        if inputs.claims:
+            from multibirth.audit.claims import load_claims  # most studies have none to pay for
+
+            load_claims(inputs.claims)
+        return inputs
+
+    @property
+    def claims(self) -> Path | None:
+        return self.path.parent / self.study.claims if self.study.claims else None
+
+    @property
+    def located_study(self) -> Study:
+        """The study, with a claims path that holds from any folder."""
+        return self.study.model_copy(update={"claims": str(self.claims) if self.claims else None})
+
+    def checksums(self, memory: Path | None = None) -> dict[Path, str]:
+        """Of every file that the run reads, the records first."""
+        records = [source.path for source in self.sources]
+        paths = list(dict.fromkeys([*records, self.path, *filter(None, [self.claims])]))
+        try:
+            with ThreadPoolExecutor() as pool:
+                found = dict(zip(paths, pool.map(lambda path: checksum(path, memory), paths), strict=True))
+        except OSError as error:
+            raise Refusal(
+                f"{error.filename}: {error.strerror}. Close it elsewhere, or check its permissions."
+            ) from None
+        first: dict[str, Source] = {}
+        for source in self.sources:
+            twin = first.setdefault(found[source.path], source)
+            if twin.path != source.path:
+                raise Refusal(
+                    f"{twin.path.name} and {source.path.name} are the same file twice, so every record would count "
+                    "double. Remove one from records.files."
+                )
+        return found

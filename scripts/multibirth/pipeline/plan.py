@@ -1,0 +1,71 @@
+"""One study, ready to run: its inputs, its outputs, and a fingerprint of what each stage depends on."""
+
+import secrets
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from multibirth.pipeline.fingerprints import code_digest, digest
+from multibirth.pipeline.inputs import Inputs, study_name
+from multibirth.pipeline.outputs import Outputs
+from multibirth.pipeline.stages import ANALYSES, STAGES, STORE
+from multibirth.records.sources import Source
+from multibirth.study.coding import Coding
+from multibirth.study.schema import Study
+
+MEMORY = Path(".snakemake", "multibirth")
+
+
+@dataclass(frozen=True)
+class Plan:
+    inputs: Inputs
+    outputs: Outputs
+    checksums: dict[Path, str]
+    key: str  # for hashing identifiers. It is kept apart from the results, so that the hashes cannot be matched
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        inputs = Inputs.load(path)
+        MEMORY.mkdir(parents=True, exist_ok=True)
+        secret = MEMORY / "key"
+        if not secret.exists() or not secret.stat().st_size:
+            secret.touch(0o600)
+            secret.write_text(secrets.token_hex(8))
+        return cls(inputs, Outputs(Path(), study_name(path)), inputs.checksums(MEMORY), secret.read_text())
+
+    def study(self, stage: str) -> Study:
+        return STAGES[stage].view(self.inputs.located_study)
+
+    @cached_property
+    def parts(self) -> dict[str, Source]:
+        """Each file under a name that changes with its content and coding, and not with the other files."""
+        coding = self.study("count").model_dump(mode="json", include=set(Coding.model_fields))
+        del coding["records"]["files"]
+        common = digest(coding, self.key, self._code("count"))
+        return {
+            digest(common, source.path.name, source.settings(), self.checksums[source.path]): source
+            for source in self.inputs.sources
+        }
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        found = {"merge": digest(list(self.parts))}
+
+        def add(stage: str, *upstream: object) -> None:
+            settings = self.study(stage).model_dump(mode="json", exclude={"records": {"files"}})
+            applies = STAGES[stage].applies(self.inputs.study)
+            found[stage] = digest(settings, self._code(stage), upstream) if applies else "nothing to do"
+
+        store, claims = code_digest(STORE.module), self.inputs.claims
+        for stage in ANALYSES:
+            add(stage, found["merge"], store, self.checksums[claims] if claims and stage == "audit" else None)
+        add("draw", [found[stage] for stage in ANALYSES])
+        add("report", found["draw"], [(str(path), checksum) for path, checksum in self.checksums.items()])
+        add("export_tables", found["report"])
+        add("export_figures", found["report"])
+        return found
+
+    @staticmethod
+    def _code(stage: str) -> str:
+        return code_digest(STAGES[stage].module, *STAGES[stage].assets)

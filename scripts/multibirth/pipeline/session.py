@@ -1,0 +1,143 @@
+"""What the Snakefile calls: choose the studies, run a job, and end a failed run with its reason."""
+
+import atexit
+import logging
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from filelock import FileLock, Timeout
+
+from multibirth.pipeline.fingerprints import digest
+from multibirth.pipeline.inputs import STUDY_ENDINGS, study_name
+from multibirth.pipeline.outputs import Outputs
+from multibirth.pipeline.plan import MEMORY, Plan
+from multibirth.pipeline.progress import announce, say
+from multibirth.pipeline.stages import ANALYSES, STAGES, STORE
+from multibirth.refusal import Refusal
+from multibirth.study.yaml_file import read_yaml
+
+CONFIG_KEYS = ("studies", "study", "data")
+REFUSED = "Refused:\n"  # how a job's log begins when the input is at fault
+
+
+class Session:
+    def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        # Jobs already run side by side, and one BLAS thread adds in the same order on every machine.
+        os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
+        self.workflow = workflow
+        self.plans: dict[str, Plan] = {}
+        self.locks: list[FileLock] = []
+        try:
+            for path in chosen_files(config, Path(workflow.basedir)):
+                self._add(path)
+        except Refusal as refusal:
+            _stop(str(refusal))
+
+    def targets(self, *rules: Any) -> list[str]:
+        return [str(path).replace("{study}", name) for name in self.plans for rule in rules for path in rule.output]
+
+    def parts(self, wildcards: Any) -> list[str]:
+        plan = self._plan(wildcards)
+        return [plan.outputs.part(key).as_posix() for key in plan.parts]
+
+    def fingerprint(self, stage: str) -> Callable[[Any], str]:
+        return lambda wildcards: self._plan(wildcards).fingerprints[stage]
+
+    def start(self) -> None:
+        for name, plan in self.plans.items():
+            self.locks.append(FileLock(MEMORY / f"{digest(name)}.lock"))
+            try:
+                self.locks[-1].acquire(blocking=False)
+            except Timeout:
+                _stop(f"Another run of {name} is writing to this folder. Wait for it to end.")
+            for log in _refusal_logs(plan.outputs):
+                log.unlink()
+        if self.workflow.local_exec:
+            # The limiter spares a cluster's queue. Locally its timer only holds the exit back by a second.
+            self.workflow.scheduler.job_rate_limiter = None
+
+    def run(self, stage: str, wildcards: Any, log: Any) -> None:
+        plan, log_file = self._plan(wildcards), Path(log[0])
+        if not stage.startswith("export"):
+            plan.outputs.withdraw_report()
+        try:
+            self._run(stage, plan, [wildcards.part] if stage == "count" else [])
+        except Refusal as refusal:
+            log_file.write_text(f"{REFUSED}{refusal}", encoding="utf-8")
+            _silence_snakemake()
+            raise
+        log_file.write_text(f"Finished {STAGES[stage].doing}.\n")
+
+    def fail(self) -> None:
+        for name, plan in self.plans.items():
+            reasons = dict.fromkeys(log.read_text("utf-8").removeprefix(REFUSED) for log in _refusal_logs(plan.outputs))
+            if reasons:
+                plan.outputs.withdraw_all()
+                _silence_snakemake()
+                atexit.register(say, "\n".join([f"\n{name} was not analysed.", *reasons]))
+
+    def _run(self, stage: str, plan: Plan, arguments: list[str]) -> None:
+        if applies := STAGES[stage].applies(plan.inputs.study):
+            subject = plan.parts[arguments[0]].path.name if arguments else plan.outputs.name
+            announce(subject, STAGES[stage].doing)
+        if stage in ANALYSES:
+            STORE.load()(plan, stage, STAGES[stage].load() if applies else None)
+        else:
+            STAGES[stage].load()(plan, *arguments)
+
+    def _add(self, path: Path) -> None:
+        name = study_name(path)
+        if name in self.plans:
+            raise Refusal(f'Two studies are named "{name}", and would share one folder of results. Rename one.')
+        try:
+            self.plans[name] = Plan.of(path)
+        except Refusal:
+            if not self.workflow.output_settings.dryrun:
+                Outputs(Path(), name).withdraw_all()
+            raise
+
+    def _plan(self, wildcards: Any) -> Plan:
+        if wildcards.study not in self.plans:
+            _stop(f'No study of this run is named "{wildcards.study}". Add --config study=FILE.')
+        return self.plans[wildcards.study]
+
+
+def chosen_files(config: dict[str, Any], project: Path) -> list[Path]:
+    """Whole files are chosen, never merged, so that nothing of a bundled study leaks into a user's."""
+    if unknown := [key for key in config if key not in CONFIG_KEYS]:
+        raise Refusal(f'"{unknown[0]}" is not a setting. Use --config data=RECORDS or --config study=STUDY.yaml.')
+    if "study" in config and "data" in config:
+        raise Refusal("Give study= or data=, not both. A study file names its own records, under records.files.")
+    for key in {"study", "data"} & set(config):
+        path = Path(str(config[key]))
+        if not path.is_file():
+            path = _as_typed(key) or path
+        if path.is_file() and (key == "study") != (path.suffix.lower() in STUDY_ENDINGS):
+            raise Refusal(f"{path.name}: give a YAML study file as study=, and a file of records as data=.")
+        return [path]
+    listed = config.get("studies") or read_yaml(project / "config" / "config.yaml").get("studies")
+    if not isinstance(listed, list):
+        raise Refusal("config.yaml: `studies` must be a list of study files.")
+    return [Path(path) if Path(path).exists() else project / path for path in map(str, listed)]
+
+
+def _as_typed(key: str) -> Path | None:
+    # Snakemake reads a --config value as YAML, which cuts it at " #" and turns braces into a mapping.
+    return next((Path(word.partition("=")[2]) for word in reversed(sys.argv) if word.startswith(f"{key}=")), None)
+
+
+def _refusal_logs(outputs: Outputs) -> list[Path]:
+    return [log for log in sorted(outputs.logs.glob("*.log")) if log.read_text("utf-8").startswith(REFUSED)]
+
+
+def _silence_snakemake() -> None:
+    """The reason is known and will be printed last. A traceback and a list of failed jobs would only bury it."""
+    logging.getLogger("snakemake.logging").disabled = True
+
+
+def _stop(reason: str) -> NoReturn:
+    atexit.register(say, reason)
+    raise SystemExit(1)

@@ -1,0 +1,1 @@
+"""Reports: sections of plain blocks, written out as HTML, Word or Excel. They compute no statistics."""

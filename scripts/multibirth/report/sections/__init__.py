@@ -1,0 +1,1 @@
+"""Each module turns results into one part of a report."""

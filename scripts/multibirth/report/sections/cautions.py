@@ -1,0 +1,91 @@
+"""What should limit a reader's trust in this run."""
+
+from collections.abc import Iterator
+
+from multibirth.report.sections.wording import is_clear
+from multibirth.sharing import digits
+from multibirth.sharing.results import Results, link_name
+
+EVENTS_A_PARAMETER = 10
+NOTABLE_LOSS = 0.05
+FEW_CLUSTERS = 30
+
+
+def cautions(results: Results) -> Iterator[str]:
+    if results.study.synthetic:
+        yield "The records are synthetic. Any agreement with a published figure is by construction."
+    yield from _estimation(results)
+    yield from _records(results)
+    yield from _fit(results)
+    verdicts = [row.verdict for row in results.rows("audit") if row.basis != "synthetic records"]
+    if flagged := [f"{verdicts.count(kind)} {kind}" for kind in ("inconsistent", "suspect") if kind in verdicts]:
+        yield f"The audit of the published figures has {digits.listing(flagged)} among its verdicts."
+    yield "These are associations, not causes. Something that was not recorded may explain them."
+
+
+def _estimation(results: Results) -> Iterator[str]:
+    model = results.model
+    if model.separated:
+        remedy = {"firth": " Firth's penalised estimates are shown, with profile intervals."}.get(model.method, "")
+        yield f"The data are separated: some values go with one outcome only, so no ordinary estimate exists.{remedy}"
+    blank = [row for row in results.rows("coefficients", link=results.lead) if row.estimate != row.estimate]
+    if lost := [results.term(row.term) for row in blank if not getattr(row, "hidden", False)]:
+        yield f"The records are too few to estimate {digits.listing(lost)}. Figures that depend on that are blank."
+    if len(results.table("withheld")):
+        yield (
+            "Some estimates and figures are left out, because here they would give away a small count. "
+            "The analyst has them in the result tables."
+        )
+    slopes = model.parameters - (not results.study.matched)
+    if (rarer := min(model.events, model.n - model.events)) < EVENTS_A_PARAMETER * slopes and model.method != "exact":
+        yield (
+            f"The rarer outcome has {digits.number(rarer / slopes, 2)} {results.units} for each coefficient. Below "
+            f"{EVENTS_A_PARAMETER}, estimates tend to be too extreme and their intervals unreliable."
+        )
+    if results.study.has_sampling_design and model.design_df < FEW_CLUSTERS:
+        yield (
+            f"The design has only {digits.count(model.design_df)} degrees of freedom, so the intervals may be too "
+            "narrow."
+        )
+
+
+def _records(results: Results) -> Iterator[str]:
+    study, empty = results.study, []
+    for row in results.rows("private/unused"):
+        if row.level:
+            empty.append(f"{results.label(row.variable)} {row.level}")
+        else:
+            yield (
+                f"{digits.capital(results.label(row.variable))} has one value in these records, so it is left out of "
+                "the model."
+            )
+    if empty:
+        yield f"There is no complete record for {digits.listing(empty)}, and so no estimate."
+    used = [row for row in results.rows("missing") if row.variable in ("(outcome)", *study.predictors)]
+    if lossy := [
+        f"{results.label(r.variable.strip('()'))} ({digits.percent(r.share, 0)})"
+        for r in used
+        if r.share > NOTABLE_LOSS
+    ]:
+        yield (
+            f"Many records were left out for an unknown {digits.listing(lossy)}. If they differ from the rest, the "
+            "results are biased."
+        )
+    if study.records.plurality and not study.records.delivery and not study.has_sampling_design:
+        yield (
+            "Each baby counts as 1/plurality of a delivery. The intervals are right if the records hold every baby "
+            "of each delivery, and not if they are a sample of babies."
+        )
+
+
+def _fit(results: Results) -> Iterator[str]:
+    if failed := [row.check for row in results.rows("fit_checks", link=results.lead) if is_clear(row)]:
+        names = digits.listing([name.removesuffix(" test") for name in failed])
+        yield f"The {link_name(results.lead)} model fails the {names} test{'s' * (len(failed) > 1)} of fit."
+    if curved := [results.label(row.variable) for row in results.rows("spline_checks") if is_clear(row)]:
+        yield (
+            f"A curve fits {digits.listing(curved)} better than the model's straight line, so one slope oversimplifies."
+        )
+    cook = results.rows("influence", link=results.lead, measure="Cook's distance")
+    if cook and cook[0].largest > cook[0].threshold:
+        yield f"At least one record sways the fit by itself (Cook's distance {digits.number(cook[0].largest, 2)})."

@@ -1,0 +1,105 @@
+"""Whether the model fits, and how it would do on new records."""
+
+from collections.abc import Iterator
+
+from multibirth.report.blocks import Block, Figure, Heading, Section, Table
+from multibirth.report.sections.wording import degrees, hiding_note, sentences, unless_hidden
+from multibirth.sharing import digits
+from multibirth.sharing.disclosure import CONFUSION
+from multibirth.sharing.results import Results, link_name
+
+MAX_WINNERS_SHOWN = 8
+
+
+def checks_section(results: Results) -> Section:
+    calibration = Figure(
+        "calibration",
+        sentences(
+            f"Calibration (left) and binned residuals (right) of the {link_name(results.lead)} model, in groups "
+            "of rising risk.",
+            "A good fit keeps to the dashed lines"
+            + ("" if results.study.has_sampling_design else ", with about 19 in 20 residuals inside the band"),
+        ),
+        "Observed against predicted chances, and their differences, in groups of rising risk.",
+    )
+    splines = Figure(
+        "splines",
+        "The model's prediction beside that of a spline, with the spline's 95% band. Other variables are held typical",
+        "Predicted chances from the fitted model and from a spline, for each numeric variable.",
+    )
+    blocks: list[Block] = [_tests(results), calibration, splines, _collinearity(results), _classification(results)]
+    return Section("Model checks", [*blocks, Heading("Bootstrap"), *_bootstrap(results)])
+
+
+def _tests(results: Results) -> Table:
+    named = [(row.check, row) for row in results.rows("fit_checks")]
+    named += [(f"spline of {results.label(row.variable)}", row) for row in results.rows("spline_checks")]
+    rows = [
+        [link_name(row.link), name, row.test, digits.fixed(row.statistic, 2), degrees(row), digits.p_value(row.p_value)]
+        for name, row in named
+    ]
+    note = "A small p is evidence of misfit. Among very many records, even a slight misfit gives one."
+    return Table("Tests of fit", ["Link", "Check", "Test", "Statistic", "df", "p"], rows, note, text_columns=3)
+
+
+def _collinearity(results: Results) -> Table:
+    rows = [
+        [results.term(row.term), digits.fixed(row.gvif, 2), str(row.df), digits.fixed(row.error_inflation, 2)]
+        for row in results.rows("collinearity")
+    ]
+    note = sentences(
+        "GVIF is the generalised variance inflation factor. The last column is how many times wider an interval is",
+        "for the term's overlap with the others. An interaction raises its own variables' values, which is no fault.",
+    )
+    return Table("Collinearity", ["Term", "GVIF", "df", "Error inflation"], rows, note)
+
+
+def _classification(results: Results) -> Table:
+    found = results.rows("classification")
+    rows = [
+        [
+            f"{link_name(row.link)}, {row.rule}",
+            digits.number(row.threshold),
+            *unless_hidden(
+                row,
+                *(digits.count(getattr(row, cell)) for cell in CONFUSION),
+                digits.percent(row.sensitivity),
+                digits.percent(row.specificity),
+            ),
+        ]
+        for row in found
+    ]
+    cells = [digits.capital(cell.replace("_", " ")) for cell in CONFUSION]
+    note = sentences(
+        "An event is predicted above the threshold. Youden's maximises sensitivity plus specificity in these "
+        "same records, and so flatters the model.",
+        bool(results.study.survey) and "Counts are weighted.",
+        hiding_note(results, found),
+    )
+    return Table("Confusion matrix", ["Link and rule", "Threshold", *cells, "Sensitivity", "Specificity"], rows, note)
+
+
+def _bootstrap(results: Results) -> Iterator[Block]:
+    rows = [
+        [
+            link_name(row.link),
+            digits.fixed(row.auc, 3),
+            digits.fixed(row.optimism, 3),
+            digits.interval(row.corrected_auc, row.conf_low, row.conf_high, 3),
+            digits.count(row.replicates),
+        ]
+        for row in results.rows("bootstrap_auc")
+    ]
+    header = ["Link", "Apparent AUC", "Optimism", "Corrected AUC (95% CI)", "Resamples used"]
+    yield Table(
+        "AUC corrected for optimism", header, rows, "The corrected AUC is what to expect in new records like these."
+    )
+    rows = [
+        [link_name(link), results.model_name(row.model), digits.percent(row.share)]
+        for link in results.study.links
+        for row in results.rows("bootstrap_selection", link=link)[:MAX_WINNERS_SHOWN]
+    ]
+    note = f"Up to {MAX_WINNERS_SHOWN} models a link are shown."
+    yield Table(
+        "How often each model has the lowest AIC", ["Link", "Model", "Resamples won"], rows, note, text_columns=2
+    )

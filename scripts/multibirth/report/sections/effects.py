@@ -1,0 +1,144 @@
+"""The size of each association, on the scales that readers use."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from multibirth.report.blocks import Block, Calculator, Figure, Heading, Paragraph, Section, Table
+from multibirth.report.sections.wording import METHODS, estimate, hiding_note, odds_ratio, sentences, unless_hidden
+from multibirth.sharing import digits
+from multibirth.sharing.results import Results, link_name
+
+
+def effects_section(results: Results) -> Section:
+    held = f"Variables not shown are held at typical values ({results.held_typical()})"
+    return Section(
+        "Size of the associations",
+        [
+            _odds_ratios(results),
+            _profile_intervals(results),
+            _marginal_effects(results),
+            Figure(
+                "predictions",
+                f"Predicted chance of {results.event}, with 95% bands, by the {link_name(results.lead)} model. {held}",
+                f"Curves of the predicted chance of {results.event}. The calculator gives the same numbers.",
+            ),
+            Figure("links", f"The links compared. {held}", "The chance that each link predicts, drawn together."),
+            Heading("Effect modification"),
+            *_modification(results),
+            Heading("With missing values imputed"),
+            _imputation(results),
+        ],
+    )
+
+
+def calculator_section(results: Results) -> Section:
+    if not len(results.table("private/columns")):
+        return Section("Calculator", [])
+    variables = [
+        row | {"label": results.label(row["variable"]), "shown_range": " to ".join(map(digits.plain, row["range"]))}
+        for row in results.table("private/variables").to_dict("records")
+    ]
+    columns = results.table("private/columns").to_dict("records")
+    text = sentences(
+        f"Choose values to see what the {link_name(results.lead)} model predicts.",
+        "The answer rests on synthetic records." if results.study.synthetic else "It holds for records like these.",
+        "It is not clinical advice.",
+    )
+    recipe = {"link": results.lead, "event": results.event, "variables": variables, "columns": columns}
+    return Section("Calculator", [Paragraph(text), Calculator(recipe)])
+
+
+def _odds_ratios(results: Results) -> Table:
+    found = results.rows("odds_ratios")
+    rows = [
+        [
+            results.effect(row),
+            *unless_hidden(row, odds_ratio(row, "crude_odds_ratio"), odds_ratio(row), digits.p_value(row.p_value)),
+        ]
+        for row in found
+    ]
+    note = sentences(
+        "A crude ratio is from a model of that variable alone, in all the records analysed.",
+        any(row.within for row in found)
+        and "Brackets say where an adjusted ratio holds, since an interaction makes it vary.",
+        any(row.crude_method == "firth" for row in found) and "Firth's method gave some of the crude ratios.",
+        hiding_note(results, found),
+    )
+    return Table(
+        "Crude and adjusted odds ratios", ["Comparison", "Crude (95% CI)", "Adjusted (95% CI)", "p"], rows, note
+    )
+
+
+def _profile_intervals(results: Results) -> Table:
+    rows = [
+        [
+            link_name(row.link),
+            results.term(row.term),
+            digits.interval(row.estimate, row.profile_low, row.profile_high, 2),
+        ]
+        for row in results.rows("coefficients")
+        if results.model.method != "firth" and getattr(row, "profile_low", float("nan")) <= row.estimate
+    ]
+    note = "Where these differ much from the Wald intervals of Table 2, trust these."
+    header = ["Link", "Term", "Estimate (95% profile CI)"]
+    return Table("Profile-likelihood intervals", header, rows, note, text_columns=2, folded=True)
+
+
+def _marginal_effects(results: Results) -> Table:
+    links = results.study.links
+    rows = [
+        [results.term(same[0].term), *unless_hidden(same[0], *(estimate(row, 100) for row in same))]
+        for same in zip(*(results.rows("marginal_effects", link=link) for link in links), strict=True)
+    ]
+    header = ["Variable", *(f"{digits.capital(link_name(link))} (95% CI)" for link in links)]
+    note = (
+        "The mean change in the chance for one unit, or for a level against the reference. Interactions are allowed "
+        "for."
+    )
+    return Table("Average marginal effects, in percentage points", header, rows, note)
+
+
+def _modification(results: Results) -> Iterator[Block]:
+    ratios, differences = [], []
+    for row in results.rows("effect_modification"):
+        name = (
+            f"{results.label(row.exposure)}: {row.level} vs {row.versus} ({results.label(row.modifier)}: {row.stratum})"
+        )
+        ratios.append(
+            [name, odds_ratio(row), odds_ratio(row, "ratio_of_odds_ratios"), digits.p_value(row.ratio_p_value)]
+        )
+        scaled = (("risk_difference", 100), ("difference_of_differences", 100), ("reri", 1))
+        differences.append([name, *(_additive(row, measure, scale) for measure, scale in scaled)])
+    note = "Each stratum is set against the first. A number is compared at its upper and lower quartiles."
+    header = ["Comparison", "Odds ratio (95% CI)", "Ratio of odds ratios (95% CI)", "p"]
+    yield Table("Effect modification on the multiplicative scale", header, ratios, note)
+    note += (
+        " Risks are in percentage points, averaged over the records. RERI is the relative excess risk due to "
+        "interaction, from odds ratios; 0 means none."
+    )
+    header = ["Comparison", "Risk difference (95% CI)", "Difference of differences (95% CI)", "RERI (95% CI)"]
+    yield Table("Effect modification on the additive scale", header, differences, note)
+
+
+def _additive(row: Any, measure: str, scale: float) -> str:
+    value, low, high = (scale * getattr(row, measure + end, float("nan")) for end in ("", "_low", "_high"))
+    return digits.interval(value, low, high, 1)
+
+
+def _imputation(results: Results) -> Table:
+    found, complete = results.rows("imputed_coefficients"), {(r.link, r.term): r for r in results.rows("coefficients")}
+    rows = [
+        [
+            link_name(row.link),
+            results.term(row.term),
+            estimate(complete[row.link, row.term]) if (row.link, row.term) in complete else digits.BLANK,
+            *unless_hidden(row, estimate(row), digits.p_value(row.p_value), digits.percent(row.missing_information, 0)),
+        ]
+        for row in found
+    ]
+    note = sentences(
+        "Imputation assumes that whether a value is missing depends only on what was recorded.",
+        any("firth" in row.method for row in found) and f"Imputed data were fitted by {METHODS['firth']}.",
+    )
+    header = ["Link", "Term", "Complete cases (95% CI)", "Imputed (95% CI)", "p", "Missing information"]
+    return Table("Estimates from complete cases and from multiple imputation", header, rows, note, text_columns=2)

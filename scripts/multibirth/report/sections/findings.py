@@ -1,0 +1,105 @@
+"""The first section: what was found, in plain words. Every sentence is computed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from multibirth.report.blocks import Figure, Points, Section
+from multibirth.report.sections.cautions import cautions
+from multibirth.report.sections.wording import estimate, grade, is_clear, odds_ratio, rate, sentences
+from multibirth.sharing import digits
+from multibirth.sharing.results import Results, link_name
+
+MAX_EFFECTS_A_VARIABLE = 3
+
+
+def findings_section(results: Results) -> Section:
+    found = [_overall(results), *_associations(results), *_interactions(results), _discrimination(results)]
+    adjusted = len(results.study.predictors) > 1
+    forest = Figure(
+        "forest",
+        sentences(
+            f"{'Adjusted odds' if adjusted else 'Odds'} ratios for {results.event}.",
+            "Right of the dashed line, the odds are higher. An interval that crosses it leaves the direction open",
+        ),
+        f"Forest plot of the odds ratios for {results.event}. The tables below give the same numbers.",
+    )
+    limits = Points(list(cautions(results)), "What limits these findings", warning=True)
+    return Section("Findings", [Points([text for text in found if text]), forest, limits])
+
+
+def _overall(results: Results) -> str:
+    row, study = results.rows("rates")[0], results.study
+    total = f"{digits.count(results.model.n)} {results.units}"
+    if row.hidden:
+        return f"{total} were analysed. One outcome was too rare among them for its count to be shown."
+    counted = f"{digits.capital(results.event)} was recorded in {digits.count(row.events)} of {total}"
+    if study.case_control or study.matched:
+        return f"{counted}. They were chosen by their outcome, so this is not a rate."
+    if study.survey:
+        return f"{counted}. Weighted by the survey design, the rate per 1,000 is {rate(row, '95% CI ')}."
+    return f"{counted}, a rate per 1,000 of {rate(row, '95% CI ')}. It describes these records, not the population."
+
+
+def _associations(results: Results) -> Iterator[str]:
+    if results.study.method == "exact":
+        for row in results.rows("coefficients"):
+            if row.estimate == row.estimate:
+                yield (
+                    f"{results.term(row.term)}: exact odds ratio {odds_ratio(row, lead='95% CI ')}, "
+                    f"{digits.p_phrase(row.p_value)}."
+                )
+        return
+    unclear = []
+    for variable in results.study.predictors:
+        rows = [row for row in results.rows("effects", link=results.lead, variable=variable) if row.p_value >= 0]
+        clear = sorted(filter(is_clear, rows), key=lambda row: row.p_value)
+        for row in clear[:MAX_EFFECTS_A_VARIABLE]:
+            yield _effect(results, row)
+        if (more := len(clear) - MAX_EFFECTS_A_VARIABLE) > 0:
+            yield (
+                f"The forest plot and tables show {more} more clear difference{'s' * (more > 1)} by "
+                f"{results.label(variable)}."
+            )
+        tests = results.rows("term_tests", link=results.lead, term=variable)
+        if rows and not clear and any(map(is_clear, tests)):
+            yield (
+                f"Taken as a whole, {results.label(variable)} was associated with {results.event} "
+                f"({digits.p_phrase(tests[0].p_value)}), though none of the single comparisons shown was clear."
+            )
+        elif rows and not clear:
+            unclear.append(results.label(variable))
+    if unclear:
+        yield f"No clear association was found for {digits.listing(unclear)}. That does not show that there is none."
+
+
+def _effect(results: Results, row: Any) -> str:
+    direction, label = "higher" if row.estimate > 0 else "lower", results.label(row.variable)
+    unit = results.study.variables[row.variable].unit or "unit"
+    move = f"for {label} {row.level} than for {row.versus}" if row.level else f"with each further {unit} of {label}"
+    if not row.level and unit != "unit" and unit in label:
+        move = f"with each further {unit}"
+    where = f", where {results.within(row, ' was ', ' and ')}" if row.within else ""
+    if results.lead == "logit":
+        size = f"odds ratio {odds_ratio(row, lead='95% CI ')}"
+        return f"The odds of {results.event} were {direction} {move}{where}: {size}."
+    size = f"{link_name(results.lead)} coefficient {estimate(row, lead='95% CI ')}"
+    return f"The chance of {results.event} was {direction} {move}{where}: {size}."
+
+
+def _interactions(results: Results) -> Iterator[str]:
+    for row in results.rows("term_tests", link=results.lead):
+        if ":" in row.term and row.p_value >= 0:
+            first, *others = map(results.label, row.term.split(":"))
+            verdict = "differed" if is_clear(row) else "did not clearly differ"
+            yield (
+                f"The association with {first} {verdict} by {digits.listing(others)} ({digits.p_phrase(row.p_value)})."
+            )
+
+
+def _discrimination(results: Results) -> str:
+    auc = results.model.auc
+    if auc != auc:
+        return ""
+    meaning = ": it says little about any one case" if auc < 0.7 else ", on the records that it was fitted to"
+    quality = "nil" if grade(auc) == "none" else grade(auc)
+    return f"The model's power to tell the two outcomes apart is {quality} (AUC {digits.fixed(auc, 3)}){meaning}."

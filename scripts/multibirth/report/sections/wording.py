@@ -1,0 +1,66 @@
+"""Phrases that several sections share."""
+
+from typing import Any
+
+from multibirth.models.inference import ALPHA
+from multibirth.sharing import digits
+from multibirth.sharing.results import Results
+
+HIDDEN = "hidden"
+METHODS = {
+    "ml": "maximum likelihood",
+    "firth": "Firth's penalised likelihood",
+    "exact": "exact conditional inference",
+    "conditional": "conditional maximum likelihood",
+    "least_squares": "least squares",
+    "minimum_chi_square": "minimum chi-square",
+}
+# Hosmer and Lemeshow's rule, highest grade first.
+GRADES = [
+    (0.9, "0.9 or more", "outstanding"),
+    (0.8, "0.8 to below 0.9", "excellent"),
+    (0.7, "0.7 to below 0.8", "acceptable"),
+    (0.5 + 1e-9, "above 0.5, below 0.7", "poor"),
+    (0.0, "0.5 or less", "none"),
+]
+
+
+def grade(auc: float) -> str:
+    return next((name for least, _, name in GRADES if auc >= least), digits.BLANK)
+
+
+def is_clear(row: Any) -> bool:
+    return bool(row.p_value < ALPHA)
+
+
+def unless_hidden(row: Any, *cells: str) -> list[str]:
+    return [HIDDEN if getattr(row, "hidden", False) and cell == digits.BLANK else cell for cell in cells]
+
+
+def hiding_note(results: Results, rows: list[Any]) -> str:
+    if not any(getattr(row, "hidden", False) for row in rows):
+        return ""
+    return (
+        f"Counts of 1 to {results.study.hide_below - 1} are hidden, and so are the figures that would give them away."
+    )
+
+
+def sentences(*parts: object) -> str:
+    """Those of the parts that apply."""
+    return " ".join(part for part in parts if isinstance(part, str) and part)
+
+
+def odds_ratio(row: Any, name: str = "odds_ratio", lead: str = "") -> str:
+    return digits.ratio(getattr(row, name), getattr(row, f"{name}_low"), getattr(row, f"{name}_high"), lead)
+
+
+def estimate(row: Any, scale: float = 1, lead: str = "") -> str:
+    return digits.interval(scale * row.estimate, scale * row.conf_low, scale * row.conf_high, 2, lead)
+
+
+def rate(row: Any, lead: str = "") -> str:
+    return digits.interval(1000 * row.rate, 1000 * row.conf_low, 1000 * row.conf_high, lead=lead)
+
+
+def degrees(row: Any) -> str:
+    return ", ".join(digits.count(df) for df in (row.df, getattr(row, "df_denominator", float("nan"))) if df == df)

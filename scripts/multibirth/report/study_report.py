@@ -1,0 +1,30 @@
+"""The sections of a study's report, in order. A new section is a function and a line here."""
+
+from typing import Any
+
+from multibirth.report.blocks import Document, Figure, Table
+from multibirth.report.sections import audit, checks, effects, findings, methods, paper, provenance, records
+from multibirth.sharing.results import SYNTHETIC, Results
+
+
+def study_report(results: Results, figures: dict[str, str], description: dict[str, Any]) -> Document:
+    sections = [
+        findings.findings_section(results),
+        paper.paper_section(results),
+        records.characteristics_section(results),
+        effects.effects_section(results),
+        effects.calculator_section(results),
+        checks.checks_section(results),
+        audit.audit_section(results.table("audit"), results.study.synthetic),
+        methods.methods_section(results, description["versions"]),
+        records.flow_section(results),
+        provenance.provenance_section(description, results.study.source),
+    ]
+    document = Document(results.title, sections, SYNTHETIC if results.study.synthetic else "", figures)
+    if results.study.synthetic:
+        # A table or figure may be pasted far from the banner.
+        captioned: list[Table | Figure] = [*document.blocks(Table), *document.blocks(Figure)]
+        for block in captioned:
+            if block.label != "Table 1" and not block.caption.startswith(audit.PRINTED):
+                block.caption += " (synthetic records)"
+    return document

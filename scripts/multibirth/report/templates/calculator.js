@@ -1,0 +1,61 @@
+// Repeats models/basis.py and predictions.predict for one row. A browser test holds the two equal.
+(() => {
+  const recipe = JSON.parse(document.getElementById("recipe").textContent);
+  const form = document.getElementById("calculator-form");
+  const output = document.getElementById("chance");
+  const dot = (a, b) => a.reduce((sum, value, index) => sum + value * b[index], 0);
+
+  function normal(z) {
+    if (Math.abs(z) > 7) return z > 0 ? 1 : 0;
+    let sum = z;
+    for (let term = z, k = 3; Math.abs(term) > 1e-18; k += 2) sum += term *= (z * z) / k;
+    return 0.5 + (sum * Math.exp((-z * z) / 2)) / Math.sqrt(2 * Math.PI);
+  }
+  const probability = {
+    logit: (eta) => 1 / (1 + Math.exp(-eta)),
+    probit: normal,
+    cloglog: (eta) => -Math.expm1(-Math.exp(eta)),
+    identity: (eta) => eta,
+  }[recipe.link];
+
+  function parts({ levels, knots }, value) {
+    if (levels.length) return levels.slice(1).map((_, index) => Number(value === index + 1));
+    const [before, last] = knots.slice(-2);
+    const cube = (knot) => Math.max(value - knot, 0) ** 3 / (last - knots[0]) ** 2;
+    const curve = (knot) => cube(knot) + (cube(last) * (before - knot) - cube(before) * (last - knot)) / (last - before);
+    return [value, ...knots.slice(0, -2).map(curve)];
+  }
+
+  function percent(chance) {
+    if (chance >= 0 && chance < 0.00001) return "<0.001%";
+    if (chance <= 1 && chance > 0.9995) return ">99.9%";
+    return `${(100 * chance).toPrecision(3)}%`;
+  }
+
+  function answer() {
+    const fields = [...form.querySelectorAll("[data-variable]")];
+    const values = fields.map((field) => (field.value === "" ? NaN : Number(field.value)));
+    if (!values.every(Number.isFinite)) return "Enter a number in each box.";
+    const columns = new Map(recipe.variables.map((each, index) => [each.variable, parts(each, values[index])]));
+    const x = recipe.columns.map((column) =>
+      column.variables.reduce((product, name, index) => product * columns.get(name)[column.parts[index]], 1),
+    );
+    const unseen = recipe.columns[0].aliases.some((_, alias) => {
+      const weights = recipe.columns.map((column) => column.aliases[alias]);
+      return Math.abs(dot(x, weights)) > 1e-6 * dot(x.map(Math.abs), weights.map(Math.abs));
+    });
+    if (unseen) return "The records hold too few like this for the model to give a chance.";
+    const eta = dot(x, recipe.columns.map((column) => column.estimate));
+    const reach = recipe.columns[0].multiplier * Math.sqrt(dot(x, recipe.columns.map((each) => dot(each.covariance, x))));
+    const [chance, low, high] = [eta, eta - reach, eta + reach].map(probability);
+    Object.assign(output.dataset, { chance, low, high });
+    const outside = recipe.variables.filter(({ range }, index) => values[index] < range[0] || values[index] > range[1]);
+    const caution = outside.length ? ` Few records have such a value of ${outside[0].label}: do not rely on this.` : "";
+    return `Predicted chance of ${recipe.event}: ${percent(chance)} (95% CI ${percent(low)} to ${percent(high)}).${caution}`;
+  }
+
+  const show = () => (output.textContent = answer());
+  form.addEventListener("input", show);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  show();
+})();

@@ -1,0 +1,1 @@
+"""What may be shown of the results, and in which words and digits."""
