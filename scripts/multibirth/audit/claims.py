@@ -9,4 +9,9 @@ __all__ = ["Claims", "load_claims"]
 
 
 def load_claims(path: Path) -> Claims:
-    return validate(Claims, read_yaml(path), path.name)
+    if path.suffix.lower() in (".yaml", ".yml", ".json"):
+        return validate(Claims, read_yaml(path), path.name)
+    # Imported late, as the workflow loads claims files at every start.
+    from multibirth.audit.copied_table.reading import table_content
+
+    return validate(Claims, table_content(path), path.name)

@@ -1,9 +1,10 @@
 """What one printed row says about its coefficient, on the scale of the link."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Self
 
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri, stdtr
 
 from multibirth.audit.printed import Printed
 from multibirth.audit.schema import Model, Term
@@ -18,6 +19,7 @@ class Coefficient:
     error: Span | None
     low: Span | None
     high: Span | None
+    error_text: str
 
     @classmethod
     def of(cls, name: str, term: Term) -> Self:
@@ -28,6 +30,7 @@ class Coefficient:
             error=abs(term.std_error.span) if term.std_error else None,
             low=_on_link_scale(term.conf_low, term.odds_ratio_low),
             high=_on_link_scale(term.conf_high, term.odds_ratio_high),
+            error_text=str(term.std_error),
         )
 
     @property
@@ -86,13 +89,37 @@ class Coefficient:
 
 
 def coefficients(model: Model) -> list[Coefficient]:
-    return [Coefficient.of(name, term) for name, term in model.rows.items()]
+    rows = [Coefficient.of(name, term) for name, term in model.rows.items()]
+    # Beside an odds ratio with no coefficient, Stata prints the error of the odds ratio, and others that of its log.
+    return min(rows, [_with_error_of_ratio(row) for row in rows], key=lambda reading: sum(map(_error_misfit, reading)))
+
+
+def _with_error_of_ratio(row: Coefficient) -> Coefficient:
+    ratio = row.printed.odds_ratio
+    if row.printed.estimate or not ratio or not row.error:
+        return row
+    return replace(row, error=row.error / ratio.span.at_least(0), error_text=f"({row.error_text} / {ratio})")
+
+
+def _error_misfit(row: Coefficient) -> float:
+    """How far the printed error is from the one that the rest of the row implies, with a cap for misprints."""
+    statistic = row.printed.statistic
+    implied = replace(row, error=None).rough_error
+    if statistic and statistic.value and row.estimate and not (row.low and row.high):
+        implied = abs(row.estimate.middle / statistic.value)
+    if row.printed.estimate or not row.error or not row.error.middle or not implied:
+        return 0
+    return min(1, abs(math.log(row.error.middle) - math.log(implied)))
 
 
 def normal_multiplier(confidence: float) -> Span:
     """The exact quantile and its usual roundings, such as 1.96, or 2.576 and 2.58."""
     exact = float(ndtri(0.5 + confidence / 200))
     return Span.of(exact, round(exact, 2), round(exact, 3))
+
+
+def two_sided_p(root: Span, df: float | None = None) -> Span:
+    return root.through(lambda z: 2 * float(stdtr(df, -z) if df else ndtr(-z)))
 
 
 def _on_link_scale(direct: Printed | None, ratio: Printed | None) -> Span | None:

@@ -8,6 +8,8 @@ from decimal import Decimal
 from multibirth.audit.span import VAST, Span
 
 MAX_LENGTH = 60
+# However many digits are printed, some programs store only about seven.
+FINEST = Decimal("2e-7")
 _SIGNS = str.maketrans({**dict.fromkeys("−–—‐‑‒", "-"), "·": ".", "≤": "<", "≥": ">", "⩽": "<", "⩾": ">"})
 _NUMBER = re.compile(
     r"(?P<bound>[<>])?=?(?P<digits>[-+]?(?:\d+\.?\d*|\.\d+))(?:(?:e|[x×*]10\^?)(?P<exponent>[-+]?\d{1,4}))?%?", re.ASCII
@@ -28,6 +30,9 @@ class Printed:
 
 def plain(text: str) -> str:
     """The text with typographic minus signs, raised digits, raised points and odd spaces made ordinary."""
+    # Raised digits are an exponent after "× 10", and after any other number a footnote.
+    text = re.sub(r"([x×*]\s?10)(?=[⁻⁺⁰¹²³⁴-⁹])", r"\1^", text)
+    text = re.sub(r"(?<=[0-9)\]])[⁰¹²³⁴-⁹]+", "", text)
     return unicodedata.normalize("NFKC", text).translate(_SIGNS).strip()
 
 
@@ -47,7 +52,7 @@ def read_number(text: str) -> Printed:
     if found["bound"]:
         span = Span.of(-VAST, value) if found["bound"] == "<" else Span.of(value, VAST)
         return Printed(text.strip(), value, span, is_bound=True)
-    half = _last_place(number, found) / 2
+    half = max(_last_place(number, found) / 2, abs(number) * FINEST)
     return Printed(text.strip(), value, Span.of(float(number - half), float(number + half)), is_bound=False)
 
 

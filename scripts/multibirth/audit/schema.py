@@ -15,7 +15,7 @@ MAX_ENTRIES = 500
 
 def _number(given: Any) -> Printed:
     if not isinstance(given, str):
-        raise ValueError('this takes one number, as printed. In braces, put quotes around it: "0,70".')
+        raise ValueError("this takes one number, as printed. Put quotes around it.")
     return read_number(given)
 
 
@@ -35,6 +35,14 @@ AnyCase = BeforeValidator(_lower_case)
 
 class Placed(Section):
     where: str = Field("", description="Where it stands in the text, such as `Table 2`.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_split_numbers(cls, given: Any) -> Any:
+        # In braces, YAML reads {estimate: 0,70} as an estimate of 0 and a key named 70.
+        if isinstance(given, dict) and (stray := [key for key in given if str(key).isdigit()]):
+            raise ValueError(f'a comma cuts ",{stray[0]}" off a number. In braces, put quotes around it: "0,70".')
+        return given
 
 
 class Term(Placed):

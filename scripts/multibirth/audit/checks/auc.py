@@ -12,8 +12,8 @@ from multibirth.audit.fit_size import FitSize
 from multibirth.audit.schema import Model
 from multibirth.audit.span import Span
 
-# DeLong's and the bootstrap's errors, as multiples of Hanley and McNeil's approximation.
-USUAL_RATIO = Span(0.5, 1.5)
+# DeLong's and the bootstrap's errors, as multiples of Hanley and McNeil's approximation. Ties make them smaller.
+USUAL_RATIO = Span(0.4, 1.5)
 # With fewer records than this on the wrong side, an AUC's error is too erratic to judge.
 FEWEST_MISRANKED = 3
 

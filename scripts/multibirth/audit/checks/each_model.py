@@ -22,8 +22,8 @@ def each_model(check: Callable[[Model, FitSize], Iterable[Finding]]) -> Check:
 def placed(finding: Finding, claims: Claims, model: Model) -> Finding:
     row = model.terms.get(finding.subject) or model.slopes.get(finding.subject)
     name = model.name
-    if not name and sum(other.link == model.link for other in claims.models) > 1:
-        name = f"model {[other is model for other in claims.models].index(True) + 1}"
+    if sum((other.link, other.name) == (model.link, name) for other in claims.models) > 1:
+        name = f"{name} model {[other is model for other in claims.models].index(True) + 1}".strip()
     return replace(
         finding,
         subject=f"{finding.subject} ({name})" if name else finding.subject,

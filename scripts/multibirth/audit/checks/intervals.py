@@ -6,7 +6,7 @@ from scipy.special import stdtrit
 
 from multibirth.audit.checks.each_model import each_model
 from multibirth.audit.coefficient import Coefficient, coefficients, normal_multiplier
-from multibirth.audit.curvature import Curvature, Skew
+from multibirth.audit.curvature import Curvature, Leeway
 from multibirth.audit.finding import Finding, must
 from multibirth.audit.fit_size import FitSize
 from multibirth.audit.methods import DESIGN_DF, Fits, Method, coincidence, judge_rows
@@ -66,7 +66,7 @@ def _fits(row: Coefficient, size: FitSize) -> Fits:
     curvature = Curvature.of(row, size)
     fit = float(_is_profile(row, normal, curvature.usual))
     if fit and _is_symmetric(row, normal):
-        fit = coincidence(row.lean.width, curvature.typical / 3)
+        fit = coincidence(row.lean.width, curvature.typical_skew / 3)
     fits[Method("a profile-likelihood interval", 0.5 * profile)] = fit
 
     for dfs in DESIGN_DF:
@@ -85,11 +85,11 @@ def _is_symmetric(row: Coefficient, multiplier: Span) -> bool:
     return not any(one.below(other) for one in arms for other in arms)
 
 
-def _is_profile(row: Coefficient, multiplier: Span, skew: Skew) -> bool:
-    lean = row.lean.overlap(skew.lean())
+def _is_profile(row: Coefficient, multiplier: Span, leeway: Leeway) -> bool:
+    lean = row.lean.overlap(leeway.lean)
     if lean is None or row.error is None:
         return lean is not None
-    arm = row.error * multiplier * skew.stretch(lean)
+    arm = row.error * multiplier * leeway.stretch(lean)
     estimate, low, high = (span or ANYTHING for span in (row.estimate, row.low, row.high))
     return (
         (high - low).meets(arm * 2)
@@ -105,13 +105,13 @@ def _working(row: Coefficient, multiplier: Span, as_ratio: bool) -> tuple[str, s
     if row.estimate and row.error:
         arm = row.error.middle * multiplier.middle
         computed = f"{shown(row.estimate - arm)} to {shown(row.estimate + arm)}"
-        formula = f"{row.estimate_text} ± {multiplier.middle:.3g} × {row.printed.std_error}"
+        formula = f"{row.estimate_text} ± {multiplier.middle:.3g} × {row.error_text}"
         return computed, f"{f'exp({formula})' if as_ratio else formula} = {computed}"
     low, high = row.limit_texts
     lower, upper = row.low or ANYTHING, row.high or ANYTHING
     if row.error:
         error = (upper - lower) / (multiplier * 2)
-        working = f"({high} - {low}) / (2 × {multiplier.middle:.3g}) = {error}, against {row.printed.std_error}"
+        working = f"({high} - {low}) / (2 × {multiplier.middle:.3g}) = {error}, against {row.error_text}"
         return f"standard error {error}", working
     centre = ((lower + upper) / 2).exp() if as_ratio else (lower + upper) / 2
     formula = f"({low} + {high}) / 2"

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scipy.special import ndtr, ndtri, stdtr
+from scipy.special import ndtri
 
 from multibirth.audit.checks.each_model import each_model
-from multibirth.audit.coefficient import Coefficient, coefficients, normal_multiplier
-from multibirth.audit.curvature import Curvature, Skew
+from multibirth.audit.coefficient import Coefficient, coefficients, normal_multiplier, two_sided_p
+from multibirth.audit.curvature import Curvature, Leeway
 from multibirth.audit.finding import Finding
 from multibirth.audit.fit_size import FitSize
 from multibirth.audit.methods import DESIGN_DF, Fits, Method, coincidence, judge_rows
@@ -36,7 +36,7 @@ class WaldZ:
 def _wald_z(row: Coefficient, size: FitSize) -> WaldZ | None:
     if row.estimate and row.error:
         z = row.estimate / row.error
-        return WaldZ(z, z, z, f"{row.estimate_text} / {row.printed.std_error}")
+        return WaldZ(z, z, z, f"{row.estimate_text} / {row.error_text}")
     if not (row.low and row.high) or row.high.below(row.low) or size.model.intervals == "other":
         return None
     multiplier = normal_multiplier(size.model.confidence)
@@ -45,10 +45,10 @@ def _wald_z(row: Coefficient, size: FitSize) -> WaldZ | None:
     curvature = Curvature.of(row, size)
     arm = ((row.high - row.low) / 2).at_least(0)
 
-    def under(skew: Skew) -> Span:
-        lean = row.lean.overlap(skew.lean()) or skew.lean()
+    def under(leeway: Leeway) -> Span:
+        lean = row.lean.overlap(leeway.lean) or leeway.lean
         estimate = row.estimate or ((row.low or ANYTHING) + (row.high or ANYTHING)) / 2 + arm * lean
-        return estimate / arm * multiplier * skew.stretch(lean)
+        return estimate / arm * multiplier * leeway.stretch(lean)
 
     in_arms = row.estimate_in_arms
     low, high = row.limit_texts
@@ -69,7 +69,7 @@ def statistics(model: Model, size: FitSize) -> Iterator[Finding]:
     fits = [_statistic_fits(statistic.span, z, Curvature.of(row, size), is_signed) for row, statistic, z in rows]
     for (row, statistic, z), judgement in zip(rows, judge_rows(fits, "The statistic"), strict=True):
         value = z.exact or z.usual
-        computed = _squared(value) if "chi-square" in judgement[1].partition(". ")[0] else value
+        computed = min(value, _squared(value), key=lambda reading: abs(abs(reading).middle - abs(statistic.value)))
         working = f"z = {z.formula} = {value}; z² = {_squared(value)}"
         yield Finding("Test statistic", row.name, str(statistic), str(computed), *judgement, arithmetic=working)
 
@@ -101,7 +101,7 @@ def p_values(model: Model, size: FitSize) -> Iterator[Finding]:
     fits = [_p_fits(row, p, z, size) for row, p, z in rows]
     for (row, p, z), judgement in zip(rows, judge_rows(fits, "The p-value"), strict=True):
         root, formula = _tested(row, z)[0]
-        computed = _two_sided(root)
+        computed = two_sided_p(root)
         working = f"|z| = {formula} = {root}; two-sided normal p = {computed}"
         yield Finding("P-value", row.name, str(p), str(computed), *judgement, arithmetic=working)
 
@@ -116,7 +116,7 @@ def _tested(row: Coefficient, z: WaldZ | None) -> list[tuple[Span, str]]:
             readings.append((printed.span.at_least(0).through(math.sqrt), f"√{printed}"))
     if z is None:
         p = row.printed.p_value
-        return sorted(readings, key=lambda reading: not (p and p.span.meets(_two_sided(reading[0]))))
+        return sorted(readings, key=lambda reading: not (p and p.span.meets(two_sided_p(reading[0]))))
     fitting = [reading for reading in readings if reading[0].meets(abs(z.usual))]
     # A statistic at odds with its row has been reported already, so the p-value may agree with either.
     return fitting or [(abs(z.exact or z.usual), f"|{z.formula}|"), *readings]
@@ -129,19 +129,19 @@ def _p_fits(row: Coefficient, printed: Printed, z: WaldZ | None, size: FitSize) 
     has_statistic = row.printed.statistic is not None
 
     def fits_t(df: Span) -> bool:
-        return any(p.meets(_two_sided(root, df.low).hull(_two_sided(root, df.high))) for root in roots)
+        return any(p.meets(two_sided_p(root, df.low).hull(two_sided_p(root, df.high))) for root in roots)
 
-    is_wald = any(p.meets(_two_sided(root)) for root in roots)
+    is_wald = any(p.meets(two_sided_p(root)) for root in roots)
     fits: Fits = {Method("a Wald test", wald): is_wald}
     if df := size.df_residual:
         fits[Method(f"a t test on {df} df", 0.3 * wald)] = fits_t(Span.of(df))
 
     curvature = Curvature.of(row, size)
     usual, extreme = ([z.usual], [z.extreme]) if z else (roots, roots)
-    fit = float(any(p.meets(_two_sided(curvature.usual.likelihood_root(root))) for root in usual))
+    fit = float(any(p.meets(two_sided_p(curvature.usual.likelihood_root(root))) for root in usual))
     if fit and is_wald:
         printed_root = p.through(lambda value: -float(ndtri(min(max(value, UNDERFLOW), 1) / 2)))
-        departure = curvature.typical * min(roots[0].low, 40) ** 2 / 6
+        departure = curvature.typical_skew * min(roots[0].low, 40) ** 2 / 6
         fit = coincidence(roots[0].width + printed_root.width, departure)
     # A p-value printed beside a statistic is nearly always that statistic's.
     credence = 0.02 if has_statistic and size.model.tests is None else 0.3 * ratio
@@ -149,16 +149,12 @@ def _p_fits(row: Coefficient, printed: Printed, z: WaldZ | None, size: FitSize) 
 
     for dfs in DESIGN_DF:
         fits[Method(f"a t test on {dfs} df, as in a survey", 0.01 * wald)] = fits_t(dfs)
-    fits[Method("a one-sided test", 0.01)] = any(p.meets(_two_sided(root) / 2) for root in roots)
-    is_floor = bool(_P_FLOOR.fullmatch(printed.text)) and any(_two_sided(root).below(p) for root in roots)
+    fits[Method("a one-sided test", 0.01)] = any(p.meets(two_sided_p(root) / 2) for root in roots)
+    is_floor = bool(_P_FLOOR.fullmatch(printed.text)) and any(two_sided_p(root).below(p) for root in roots)
     fits[Method("a Wald test, with the smallest p-values printed without their <", 0.02)] = is_floor or is_wald
-    possible = (_two_sided(curvature.extreme.likelihood_root(root)) for root in extreme)
+    possible = (two_sided_p(curvature.extreme.likelihood_root(root)) for root in extreme)
     fits[Method("a likelihood-ratio test on very sparse data", 0)] = any(map(p.meets, possible))
     return fits
-
-
-def _two_sided(root: Span, df: float | None = None) -> Span:
-    return root.through(lambda z: 2 * float(stdtr(df, -z) if df else ndtr(-z)))
 
 
 def _squared(z: Span) -> Span:

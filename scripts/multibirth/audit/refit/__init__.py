@@ -1,0 +1,1 @@
+"""Recompute a paper's figures from records, and explain those that differ."""
