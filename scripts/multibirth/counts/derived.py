@@ -84,8 +84,8 @@ def _refuse_leaking_parity(cells: pd.DataFrame, name: str, places: Places) -> No
         # Halved, since twins are indeed rarer at a first birth.
         if (1 - first_births / 2) ** multiples[RECORDS].sum() < 0.01:
             fault = Fault(
-                f"{name} is 1 in many single births and in no multiple birth: it seems to count this delivery's babies.",
-                f"Say how it was recorded:  variables.{name}.parity: includes_babies  (or includes_delivery, or before)",
+                f"{name} is 1 in many single births and no multiple one: it seems to count this delivery's babies.",
+                f"Say how it is counted:  variables.{name}.parity: includes_babies  (or includes_delivery, or before)",
             )
             places.problems.add("", "", fault)
 

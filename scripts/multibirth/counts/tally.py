@@ -71,7 +71,7 @@ class _Tally:
         wanted = sorted({*used, *context})
         for batch in coder.table.batches(wanted):
             for row, width in batch.ragged:
-                reason = f"the row is ragged: it has {width} cells under {len(headings)} headings."
+                reason = f"the row is ragged: its cells number {width} and the headings {len(headings)}."
                 remedy = "Give it one cell for each heading, and put quotes around a cell that holds the delimiter."
                 problems.add(coder.place, "", Fault(reason, remedy), [row])
             batch.cells = {at: batch.cells[at] for at in wanted}

@@ -49,7 +49,8 @@ def unit_lines(
 
 def _ways_to_count_once(roles: dict[str, Profile], others: list[Profile]) -> list[str]:
     def keyed(*columns: Profile) -> str:
-        return f"delivery: {as_yaml_list(column.heading for column in columns)}  {CHECK} babies that share these count once."
+        key = as_yaml_list(column.heading for column in columns)
+        return f"delivery: {key}  {CHECK} babies that share these count once."
 
     mother = roles.get("mother")
     ways = [keyed(mother, roles["date"])] if mother and "date" in roles else []

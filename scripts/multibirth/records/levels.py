@@ -120,6 +120,9 @@ class OutcomeReader:
         if counts_babies and self.outcome.numbers_born:
             self._known.pop("0", None)
             self._known |= {str(born): float(born > 1) for born in range(1, vocabulary.MAX_BORN + 1)}
+        elif self.outcome.numbers_born and vocabulary.is_heading(self.heading, vocabulary.VAGUE_OUTCOME_HEADINGS):
+            codes = {"0", "1", *vocabulary.YES, *vocabulary.NO}
+            self._known = {word: event for word, event in self._known.items() if word not in codes}
         self._counts_babies = counts_babies and self._known.get("1") == 0
 
     def __call__(self, column: Column) -> Reading:
@@ -136,6 +139,8 @@ class OutcomeReader:
         return read_words(column, stated)
 
     def _read(self, word: str, column: Column) -> float | Fault:
+        if self.outcome.numbers_born and not self._counts_babies:
+            word = column.labels.get(word, word)  # these codes are assumed, so they never outrank a label
         if (event := look_up(self._known, word, column)) is not None:
             return event
         if self.outcome.numbers_born and vocabulary.birth_order(word):
@@ -148,7 +153,7 @@ class OutcomeReader:
                 "Give the codes in the study file, as in:  outcome.event: [2]  and  outcome.nonevent: [1]",
             )
         lists = {key: getattr(self.outcome, key) for key in ("event", "nonevent", "missing")}
-        near = "missing" if vocabulary.is_unknown(word) else nearest_level(word, lists, 0.6)
+        near = "missing" if vocabulary.is_unknown(word) else nearest_level(word, lists, 0.7)
         keys = [near] if near else list(lists)
         lines = "  or  ".join(extended(f"outcome.{key}", lists[key], word) for key in keys)
         return Fault(reason, f"Correct the cell, or add it to the study file:  {lines}")

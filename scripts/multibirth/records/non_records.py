@@ -19,6 +19,8 @@ _TOTAL = r"(grand|sub|overall|monthly|annual)?[- ]?tota(l|ls|ux)"
 _PLAIN_TOTALS = rf"^\W*{_TOTAL}( (for )?\d{{4}}| births| deliveries)?\W*$"
 # "Total" also begins clinical phrases, so these count only in a row that has no outcome.
 _LIKELY_TOTALS = rf"\b{_TOTAL}\b|^\W*(sum|summe|gesamt|mean|average|median|count|overall|all)\W*$"
+_UNIT = r"[(\[]\D*[)\]]|years|yrs|weeks|wks|days|k?g|grams|cm|number|count|[dmy]+[-/][dmy]+[-/][dmy]+"
+_UNITS = rf"^[^\pL\pN]*$|^\s*({_UNIT})\s*$"
 _SENTENCE = r"^\s*#|\pL.*(:|\s\S+\s)"
 
 
@@ -30,10 +32,10 @@ def classify(batch: Batch, headings: list[str], used: list[int], no_outcome: Fla
     """What each row is. Only rows with no outcome, or that start oddly, are looked at in full."""
     kinds = np.full(len(batch.rows), RECORD, np.int8)
     first = next(at for at in sorted(batch.cells) if at in used or headings[at].strip())
-    # ASCII alone, so that a column of identifiers can be searched as bytes, without first finding its distinct cells.
     start = rf"tota|^\W*({re.sub(r'[^a-zA-Z0-9]+', '.*', headings[first][:100])})?\W*$"
     cells = batch.cells[first]
-    raw = first not in used and (pa.types.is_binary(cells.type) or pa.types.is_string(cells.type))
+    # An unused first column is often an identifier, whose distinct cells are not worth finding.
+    raw = first not in used and pa.types.is_string(cells.type)
     starts_oddly = matches(cells.fill_null(""), start) if raw else batch.column(first).matches(start)
     doubted = np.flatnonzero(no_outcome | starts_oddly | grouped)
     if len(doubted):
@@ -45,7 +47,7 @@ def classify(batch: Batch, headings: list[str], used: list[int], no_outcome: Fla
 def _kinds(batch: Batch, headings: list[str], used: list[int], no_outcome: Flags, grouped: bool) -> Integers:
     filled = np.zeros(len(batch.rows), int)
     totals, wordy = np.zeros((2, len(filled)), bool)
-    repeated = np.ones(len(filled), bool)
+    repeated, units = np.ones((2, len(filled)), bool)
     for position in batch.cells:
         column = batch.column(position)
         present = ~column.matches(BLANK)
@@ -59,6 +61,7 @@ def _kinds(batch: Batch, headings: list[str], used: list[int], no_outcome: Flags
             words = column.words.take(codes).to_pylist()
             same = [fold_heading(word) == fold_heading(headings[position]) for word in words]
             repeated &= np.isin(column.codes, codes[same])
+        units &= column.matches(_UNITS)
         filled += present
-    note = (filled == 1) & wordy & no_outcome & (len(batch.cells) > 2)
+    note = no_outcome & (units | (filled == 1) & wordy & (len(batch.cells) > 2))
     return np.select([filled == 0, repeated, totals, note], [EMPTY, HEADINGS, TOTALS, NOTE], RECORD)

@@ -72,15 +72,12 @@ def matches(words: pa.Array, pattern: str) -> Flags:
 
 
 def as_text(cells: pa.Array) -> pa.Array:
-    """Cells of any type as a person would type them, with nulls blank and undecodable bytes as U+FFFD."""
+    """Cells of any type as a person would type them, with nulls blank."""
     if pa.types.is_floating(cells.type):
         return _numbers_as_text(cells)
     if pa.types.is_timestamp(cells.type) and cells.type.tz:
         cells = pc.local_timestamp(cells)
-    try:
-        text = cells.cast(pa.string())
-    except pa.ArrowInvalid:
-        text = pa.array([(cell or b"").decode(errors="replace") for cell in cells.to_pylist()], pa.string())
+    text = cells.cast(pa.string())
     if pa.types.is_decimal(cells.type):
         text = pc.replace_substring_regex(text, _LIKE_THOUSANDS, r"\10")
     return text.fill_null("")

@@ -2,25 +2,29 @@
 
 import csv
 import io
-from collections import Counter, deque
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
+from typing import TextIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
-from multibirth.records.formats.text import ENCODING_REMEDY, open_bytes, open_text
+from multibirth.records.formats.text import ENCODING_REMEDY, open_text
 from multibirth.records.header import HEAD_ROWS, find_header, headings_named
 from multibirth.records.non_records import is_totals_label
 from multibirth.records.problems import Unreadable
 from multibirth.records.sources import Source
-from multibirth.records.table import Batch, Integers, Table, as_text, matches
+from multibirth.records.table import Batch, Integers, Table, matches
 
 DELIMITERS = "\t;|,"
-BLOCK_BYTES = 2 << 20
+BLOCK_CHARACTERS = 3_000_000
+MAX_ROW_CHARACTERS = 1_000_000
 HEAD_CHARACTERS = 1 << 20
 _OPEN_QUOTE = 'a quotation mark (") opens a cell and is not closed, so it swallows the rows below. Remove it.'
 
@@ -28,9 +32,9 @@ _OPEN_QUOTE = 'a quotation mark (") opens a cell and is not closed, so it swallo
 def tables(source: Source, sought: set[str]) -> Iterator[Table]:
     with open_text(source) as file:
         text = file.read(HEAD_CHARACTERS)
-    if "\0" in text[:1000]:
+    if text[:1000].count("\0") > 10:
         raise Unreadable(f"this is not UTF-8 text, nor does its name end as a known format's does.\n{ENCODING_REMEDY}")
-    if not text.strip():
+    if not re.search(r"\w", text):
         raise Unreadable("the file is empty. Export it again.")
     depth = HEAD_ROWS + (source.file.header_row or 0)
     heads = {mark: _split(text, mark, depth) for mark in source.file.delimiter or DELIMITERS}
@@ -49,7 +53,7 @@ def tables(source: Source, sought: set[str]) -> Iterator[Table]:
     if unnamed_values and width > len(_split(text, delimiter, header + 1)[header]):
         width = len(headings)
     layout = _Layout(source, delimiter, header + 1, len(headings), max(width, 1))
-    yield Table(headings, lambda _: layout.batches(), semicolons=delimiter == ";")
+    yield Table(headings, layout.batches, semicolons=delimiter == ";")
 
 
 def _split(text: str, delimiter: str, depth: int) -> list[list[str]]:
@@ -76,73 +80,90 @@ class _Layout:
     named: int  # columns up to the last with a heading
     width: int  # cells in a usual row
 
-    def batches(self) -> Iterator[Batch]:
-        odd: deque[tuple[int, str]] = deque()
-        last = 0
-        for block in self._blocks(odd):
-            rows, skipped = _number_rows(last, block.num_rows, odd)
-            last += block.num_rows + len(skipped)
-            yield self._batch(rows, block.columns, skipped)
-        if odd:
-            yield self._batch(np.arange(0), [pa.array([], pa.binary())] * self.width, list(odd))
+    def batches(self, positions: list[int]) -> Iterator[Batch]:
+        """The next block is parsed while this one is coded."""
+        blocks = self._blocks(positions)
+        with closing(blocks), ThreadPoolExecutor(1) as parser:
+            ahead = parser.submit(next, blocks, None)
+            while (batch := ahead.result()) is not None:
+                ahead = parser.submit(next, blocks, None)
+                yield batch
 
-    def _blocks(self, odd: deque[tuple[int, str]]) -> Iterator[pa.RecordBatch]:
+    def _blocks(self, positions: list[int]) -> Generator[Batch, None, None]:
+        # Arrow's own streaming reader is not used: with Python callbacks it can hang when it is stopped early.
+        last = 0
+        with open_text(self.source) as file:
+            while text := file.read(BLOCK_CHARACTERS) + file.readline(MAX_ROW_CHARACTERS):
+                if len(text) >= BLOCK_CHARACTERS + MAX_ROW_CHARACTERS:
+                    raise Unreadable(f"a row has over the limit of {MAX_ROW_CHARACTERS:,} characters. Export it again.")
+                table, odd, height = self._parse(text, positions)
+                while odd.pop(height, None) != self._end_mark:
+                    if not (rest := _rest_of_cell(file)):
+                        raise Unreadable(f"in row {last + height}, {_OPEN_QUOTE}")
+                    text += rest
+                    table, odd, height = self._parse(text, positions)
+                rows = np.delete(np.arange(last + 1, last + height), [number - 1 for number in odd])
+                cells = {int(name): table[name].combine_chunks() for name in table.column_names}
+                odd = {last + number: line for number, line in odd.items() if last + number > self.header_row}
+                yield self._batch(rows, cells, odd, has_quotes='"' in text)
+                last += height - 1
+
+    @property
+    def _end_mark(self) -> str:
+        """A row one cell too wide. Put after a block, it stands alone unless the block ends inside quotes."""
+        return self.delimiter * self.width
+
+    def _parse(self, text: str, positions: list[int]) -> tuple[pa.Table, dict[int, str], int]:
+        """The rows of the usual width, the text of each other row by its number, and the number of rows in all."""
+        odd = {}
+
         def set_aside(row: arrow_csv.InvalidRow) -> str:
-            odd.append((row.number, row.text))
+            odd[row.number] = row.text
             return "skip"
 
+        block = (text + "\n" * (text[-1] not in "\r\n") + self._end_mark).encode()
         names = list(map(str, range(self.width)))
-        try:
-            reader = arrow_csv.open_csv(
-                open_bytes(self.source),
-                # Only the serial reader tells the handler a row's number.
-                arrow_csv.ReadOptions(
-                    use_threads=False,
-                    block_size=BLOCK_BYTES,
-                    column_names=names,
-                    encoding=self.source.file.encoding or "utf8",
-                ),
-                arrow_csv.ParseOptions(
-                    delimiter=self.delimiter,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=set_aside,
-                ),
-                arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.binary())),
-            )
-            with reader, ThreadPoolExecutor(1) as parser:
-                ahead = parser.submit(next, reader, None)
-                while (block := ahead.result()) is not None:
-                    ahead = parser.submit(next, reader, None)
-                    yield block
-        except pa.ArrowInvalid as error:
-            if "straddl" in str(error):
-                raise Unreadable(f"a row is over {BLOCK_BYTES >> 20} MB long. Most likely {_OPEN_QUOTE}") from None
-            raise
+        table = arrow_csv.read_csv(
+            pa.BufferReader(block),
+            # Only the serial reader tells the handler a row's number.
+            arrow_csv.ReadOptions(use_threads=False, block_size=len(block) + 1, column_names=names),
+            arrow_csv.ParseOptions(
+                delimiter=self.delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                check_utf8=False,
+                # A stray quotation mark may be in any column.
+                include_columns=names if '"' in text else [names[at] for at in sorted(set(positions))],
+            ),
+        )
+        return table, odd, table.num_rows + len(odd)
 
-    def _batch(self, rows: Integers, columns: list[pa.Array], odd: list[tuple[int, str]]) -> Batch:
+    def _batch(self, rows: Integers, cells: dict[int, pa.Array], odd: dict[int, str], has_quotes: bool) -> Batch:
         above = int(np.searchsorted(rows, self.header_row, side="right"))
-        for column in columns:
-            if (np.frombuffer(column.buffers()[2] or b"", np.uint8) < 14).any():
-                for index in np.flatnonzero(matches(column[above:], r"[\r\n]")) + above:
-                    self._refuse_swallowed_rows(as_text(column[index : index + 1])[0].as_py(), rows[index])
-        rows, columns = rows[above:], [column[above:] for column in columns]
-        mended, ragged = self._mend([(row, text) for row, text in odd if row > self.header_row])
-        batch = Batch(rows, dict(enumerate(columns)))
+        batch = Batch(rows[above:], {at: column[above:] for at, column in cells.items()})
+        for column in batch.cells.values() if has_quotes else []:
+            if (np.frombuffer(column.buffers()[2] or b"", np.uint8) < ord(" ")).any():
+                for index in np.flatnonzero(matches(column, r"[\r\n]")):
+                    self._refuse_swallowed_rows(column[index].as_py(), batch.rows[index])
+        mended, ragged = self._mend(odd)
         if mended:
-            rows = np.concatenate([rows, list(mended)])
-            added = [pa.array(cells, pa.binary()) for cells in zip(*mended.values(), strict=True)]
-            cells = {at: pa.concat_arrays(pair) for at, pair in enumerate(zip(columns, added, strict=True))}
+            rows = np.concatenate([batch.rows, list(mended)])
+            added = {at: pa.array([row[at] for row in mended.values()], pa.string()) for at in cells}
+            cells = {at: pa.concat_arrays([column, added[at]]) for at, column in batch.cells.items()}
             batch = Batch(rows, cells).take(np.argsort(rows))
         batch.ragged = ragged
         return batch
 
-    def _mend(self, odd: list[tuple[int, str]]) -> tuple[dict[int, list[str]], list[tuple[int, int]]]:
+    def _mend(self, odd: dict[int, str]) -> tuple[dict[int, list[str]], list[tuple[int, int]]]:
         """Rows of another width are kept where no cell can have slipped: blank tails, totals and notes."""
         mended, ragged = {}, []
-        for row, text in odd:
+        for row, text in odd.items():
             self._refuse_swallowed_rows(text, row)
-            cells = next(iter(_split(text, self.delimiter, 1)), [])
+            cells = next(iter(_split(text.rstrip("\x1a"), self.delimiter, 1)), [])
             filled = [cell for cell in cells if cell.strip()]
             whole = len(cells) >= self.named and not "".join(cells[self.named :]).strip()
             if whole or not filled or is_totals_label(filled[0]):
@@ -159,10 +180,12 @@ class _Layout:
             raise Unreadable(f"in row {row}, {_OPEN_QUOTE}")
 
 
-def _number_rows(last: int, size: int, odd: deque[tuple[int, str]]) -> tuple[Integers, list[tuple[int, str]]]:
-    """The numbers of a block's rows, and the odd rows that stood among them."""
-    skipped: list[tuple[int, str]] = []
-    while odd and odd[0][0] <= last + size + len(skipped) + 1:
-        skipped.append(odd.popleft())
-    rows = np.arange(last + 1, last + size + len(skipped) + 1)
-    return (np.delete(rows, [row - last - 1 for row, _ in skipped]) if skipped else rows), skipped
+def _rest_of_cell(file: TextIO) -> str:
+    """The lines up to the one that closes an open quotation mark, or nothing if none does."""
+    lines, size, quotes = [], 0, 0
+    while size < MAX_ROW_CHARACTERS and (line := file.readline(MAX_ROW_CHARACTERS)):
+        lines.append(line)
+        size, quotes = size + len(line), quotes + line.count('"')
+        if quotes % 2:
+            return "".join(lines)
+    return ""

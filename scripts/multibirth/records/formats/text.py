@@ -1,4 +1,4 @@
-"""Open a text file, compressed or not."""
+"""Open a text file, compressed or not. Undecodable bytes become U+FFFD, which is refused where a study reads it."""
 
 import io
 from typing import TextIO
@@ -13,10 +13,6 @@ ENCODING_REMEDY = (
 )
 
 
-def open_bytes(source: Source) -> pa.NativeFile:
-    return pa.input_stream(source.path, compression="gzip" if source.path.suffix.lower() == ".gz" else "detect")
-
-
 def open_text(source: Source) -> TextIO:
-    """Undecodable bytes become U+FFFD, which is refused where a study reads it."""
-    return io.TextIOWrapper(open_bytes(source), source.file.encoding or "utf-8-sig", errors="replace", newline="")
+    stream = pa.input_stream(source.path, compression="gzip" if source.path.suffix.lower() == ".gz" else "detect")
+    return io.TextIOWrapper(stream, source.file.encoding or "utf-8-sig", errors="replace", newline="")
