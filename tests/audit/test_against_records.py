@@ -119,6 +119,14 @@ def test_a_paper_on_other_records_is_not_accused_and_no_cause_is_invented():
     assert found["reason"].str.contains("none of the usual causes").all()
 
 
+@pytest.mark.parametrize("lost", range(6))
+def test_a_paper_whose_records_differ_by_one_is_not_accused(lost):
+    paper, _ = publish(ROWS.drop(index=lost))
+    for term in paper["models"][0]["terms"].values():
+        term.update({name: f"{float(text):.2f}" for name, text in term.items()})
+    assert set(audit(paper)["verdict"]) == {"consistent", "suspect"}
+
+
 def test_synthetic_records_neither_replicate_nor_fault_a_paper():
     agreeing, differing = (audit(publish(rows)[0], synthetic=True) for rows in (ROWS, ROWS.iloc[:450]))
     assert agreeing["reason"].str.contains("attainable jointly").all()

@@ -124,6 +124,8 @@ def test_columns_that_were_not_read_are_named(tmp_path):
         ("Term,OR (95% CI)\nx,2.87 (1.36, 6.04)", "unclosed bracket"),
         ("Term,OR,p\nx,2,87,0,006", "under no heading"),
         ("Term,B\nx,1.05 (0.38)", "more numbers than its heading"),
+        ("Term,B,SE\nx,(0.022),(0.034)", 'column "B".*may mean a minus'),
+        ("p,Term,B\n0.006,x,1.05", "Put the terms' names before it"),
         ("Term,B,CI\nx,-0.5,-0.9 -0.1", "dash or a minus"),
         ('Term,OR,p\nx,"1,234",0.1', "thousands or decimals"),
         ("term,estimate,std.error,statistic\nx,2.87,0.380,2.775\ny,3.43,0.517,2.382", "are odds ratios"),

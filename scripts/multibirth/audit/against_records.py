@@ -125,6 +125,11 @@ def _judge(row: Comparison, plain: Attempt, study: Study, has_cause: bool) -> Ju
             "The records do not give it, and none of the usual causes explains that. "
             "The authors' records or model may differ from the study's."
         )
+    if len({each.subject for each in plain.of_model if each.is_near_miss}) > 1:
+        return Verdict.SUSPECT, (
+            "The records do not give it. Several of this model's figures are near misses, "
+            "as when a few records differ from the authors'."
+        )
     same_kind = [each.agrees for each in plain.of_model if each.kind == row.kind]
     if row.varies_by_method and 2 * same_kind.count(True) <= len(same_kind):
         return Verdict.SUSPECT, (

@@ -24,7 +24,7 @@ def sum_of_coefficients(model: Model, size: FitSize) -> Iterator[Finding]:
             continue
         claimed = row.estimate / slope.per
         unprinted = [term for term in slope.sum_of if terms[term].estimate is None]
-        formula = " + ".join(slope.sum_of)
+        formula = _scaled(" + ".join(slope.sum_of), slope)
         figures = " + ".join(terms[term].estimate_text for term in slope.sum_of if term not in unprinted) or "0"
         known = _total(slope.sum_of, terms)
         if not unprinted:
@@ -34,7 +34,7 @@ def sum_of_coefficients(model: Model, size: FitSize) -> Iterator[Finding]:
                 f"It equals {formula}, to within rounding.",
                 f"It should equal {formula}, and does not.{_slip(slope, claimed, terms)}",
             )
-            working = f"{figures if slope.per == 1 else f'{slope.per:g} × ({figures})'} = {computed}"
+            working = f"{_scaled(figures, slope)} = {computed}"
         elif len(unprinted) == 1:
             implied = claimed - known
             computed = f"{unprinted[0]} = {figure(implied.middle, 5)}"
@@ -47,6 +47,10 @@ def sum_of_coefficients(model: Model, size: FitSize) -> Iterator[Finding]:
             computed = working = ""
             judgement = Verdict.NOT_CHECKABLE, f"It should equal {formula}, but too few of those are printed."
         yield Finding(CHECK, name, row.estimate_text, computed, *judgement, arithmetic=working)
+
+
+def _scaled(total: str, slope: Slope) -> str:
+    return total if slope.per == 1 else f"{slope.per:g} × ({total})"
 
 
 def _implied_sign(term: Coefficient, implied: Span, size: FitSize) -> Judgement:

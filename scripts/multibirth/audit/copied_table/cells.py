@@ -26,6 +26,8 @@ def figures(cell: str, roles: list[str], has_decimal_points: bool) -> list[tuple
     text = _with_decimal_points(_FOOTNOTE.sub("", text), has_decimal_points)
     if len(re.findall(r"[(\[]", text)) != len(re.findall(r"[)\]]", text)):
         raise ValueError("has an unclosed bracket. In a CSV file, put quotes around a cell that holds a comma.")
+    if roles[0] in ("estimate", "low", "high") and re.fullmatch(r"\([\d.]+\)", text):
+        raise ValueError("is in brackets, which may mean a minus. Write it with its sign, or remove them.")
     text = re.sub(r"(95 ?% ?)?\bci\b:?|\bp ?=|\bp ?(?=<)", "", text)
     pieces = [piece.strip(" ,;") for piece in re.split(r"[()\[\]±]", text)]
     singles = [role for role in roles if role != "interval"] or ["limit"]

@@ -71,6 +71,10 @@ class _Sheet:
 
     def models(self) -> Iterator[dict[str, Any]]:
         rows = self._rows() if self.blocks else []
+        if rows and roles(self.headings[0]) and any(re.match(r"\W*\d*[.,]\d", row.cells[0]) for row in rows):
+            self.problems.append(
+                f'{self.place}column "{self.headings[0]}" comes first. Put the terms\' names before it.'
+            )
         title = " ".join(row[0] for row in self.grid[: self.top])
         labels = [block.label for block in self.blocks]
         for block in self.blocks:
@@ -152,8 +156,8 @@ class _Sheet:
                 model[_FIT_ROWS[letters(row.name)]] = filled[0]
             elif not any(map(is_reference, filled)) and not (len(filled) == 1 and _OTHER_FIT_ROWS.search(row.name)):
                 found.append((row, self._figures(row, block)))
-        # A row with a test and no effect is a variable's overall test, on unknown df.
-        found = [(row, numbers) for row, numbers in found if numbers.keys() & set(EFFECTS)]
+        # A row with nothing but a test is a variable's overall test, on unknown df.
+        found = [(row, numbers) for row, numbers in found if numbers.keys() - {"statistic", "p_value"}]
         prefix = _interval_prefix(block, [numbers for _, numbers in found])
         if _holds_odds_ratios([numbers for _, numbers in found]):
             self.problems.append(f'{self.place}the estimates under "{block.label}" are odds ratios. Head them OR.')

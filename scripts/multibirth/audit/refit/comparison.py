@@ -17,6 +17,7 @@ from multibirth.models.arrays import Floats
 
 # How far from the maximum the authors' software may have stopped.
 CONVERGENCE = Span(0.999, 1.001)
+NEAR = Span(0.9, 1.1)
 NOT_IN_MODEL = "No one coefficient of the study's model goes by this name."
 NOT_COMPUTED = "The study's method does not give this figure."
 
@@ -35,6 +36,7 @@ class Comparison:
     where: str = ""
     varies_by_method: bool = False
     smallest_count: float = math.inf  # among the counts of records that the computed figure gives away
+    is_near_miss: bool = False
 
 
 def compare_model(model: Model, refit: Recomputed) -> list[Comparison]:
@@ -51,13 +53,16 @@ def compare(
     varies_by_method: bool = False,
     smallest_count: float = math.inf,
 ) -> Comparison:
-    computed, agrees, remark = "", None, NOT_COMPUTED
+    computed, agrees, remark, is_near = "", None, NOT_COMPUTED, False
     for span, method in candidates:
         if printed.span.meets(span) or agrees is None:
             computed, agrees, remark = figure(span.middle, 6), printed.span.meets(span), method
+            is_near = not agrees and printed.span.meets(span * NEAR)
         if agrees:
             break
-    return Comparison(kind, subject, str(printed), computed, agrees, remark, where, varies_by_method, smallest_count)
+    return Comparison(
+        kind, subject, str(printed), computed, agrees, remark, where, varies_by_method, smallest_count, is_near
+    )
 
 
 def allowing(value: float | None, method: str = "") -> list[tuple[Span, str]]:
