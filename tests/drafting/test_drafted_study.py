@@ -117,3 +117,9 @@ def test_a_file_without_headings_is_refused_rather_than_copied_from(tmp_path):
 def test_real_baby_rows_are_drafted_to_count_each_delivery_once(tmp_path, name, multiple_births):
     cells = run(tmp_path, draft(tmp_path, SHARED / "data" / f"{name}.csv")).cells
     assert (cells[RECORDS] * cells[SHARE] * cells[EVENT]).sum() == pytest.approx(multiple_births)
+
+
+def test_a_column_marked_only_for_twins_is_left_to_decide_and_the_advice_works(tmp_path):
+    text = draft(tmp_path, write_csv(tmp_path / "a.csv", replaced(ROWS, {"single": ""}), ["Twins", *HEADINGS[1:]]))
+    assert is_undecided(text)
+    assert tallied(run(tmp_path, text.replace("nonevent: []", 'nonevent: [""]'))) == expected(ROWS)

@@ -92,6 +92,7 @@ def test_a_totals_row_is_known_by_an_unused_column_but_a_clinical_total_is_a_rec
     ("lines", "complaint"),
     [
         (["single,30,Islam,1"], "row 5: the row is ragged"),
+        (["single;30;Islam;1;Igbo Ora"], "row 5: the row is ragged"),
         (["single,30,5,Islam,1,Ogbomoso"], "row 5: the row is ragged"),
         (['single,30,Islam,1,"Ogbomoso'], "in row 5, a quotation mark"),
         (['single,30,",1,Ogbomoso'] * 2, "in row 5, a quotation mark"),

@@ -23,6 +23,8 @@ def outcome_lines(column: Profile | None, others: list[Profile]) -> list[str]:
     lines = [f"column: {as_yaml(column.heading)}"]
     if unread := [value for value, event in classes.items() if event is None]:
         lines.append(undecided(column, unread, "Put each under event (a multiple birth), nonevent or missing."))
+    elif len(set(classes.values())) < 2:
+        lines.append(f'{DECIDE} Only one kind of birth was found. If a blank means a single one, write nonevent: [""].')
     elif "0" in codes and "0" in column.spellings:
         lines.append(f"{CHECK} 1 is taken for a multiple birth and 0 for a single one. Swap them if that is wrong.")
     for key, wanted in (("event", True), ("nonevent", False)):

@@ -25,6 +25,11 @@ def find_header(head: list[list[str]], sought: set[str], header_row: int | None)
     return next(index for index, row in enumerate(filled) if len(row) >= 0.7 * widest)
 
 
+def trimmed(headings: list[str]) -> list[str]:
+    """The headings up to the last that is not blank."""
+    return headings[: max((at + 1 for at, heading in enumerate(headings) if heading.strip()), default=0)]
+
+
 def headings_named(row: list[str], sought: set[str]) -> int:
     worded = [cell for cell in set(row) if len(cell) < 200]
     return len(sought & {fold(cell) for cell in worded for fold in (fold_heading, bare_heading)})

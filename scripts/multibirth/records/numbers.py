@@ -72,7 +72,7 @@ class NumberReader:
         declared = [float(word) for word in self._declared if re.fullmatch(_PLAIN, word)]
         settled = (values >= self._range[0]) & (values <= self._range[1]) & ~np.isin(values, declared)
         if self.is_parity:
-            settled &= (values == np.round(values)) | bool(self.variable.range)
+            settled &= values == np.round(values)
         if column.labels:
             settled &= ~pc.is_in(column.words, pa.array(list(column.labels))).to_numpy(zero_copy_only=False)
         return Reading(values).read_each(
@@ -115,7 +115,7 @@ class NumberReader:
                 f"{quoted(word)} is outside the possible range, {low:g} to {high:g}.",
                 self._remedy(word) + f"  or, if it is true:  {self.key}.range: {wider}" * self._is_variable,
             )
-        if self.is_parity and not self.variable.range and value != round(value):
+        if self.is_parity and value != round(value):
             return Fault(f"{quoted(word)} is not a whole number of births.", self._remedy(word))
         return value
 

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
 from multibirth.records.formats.text import ENCODING_REMEDY, open_text
-from multibirth.records.header import HEAD_ROWS, find_header, headings_named
+from multibirth.records.header import HEAD_ROWS, find_header, headings_named, trimmed
 from multibirth.records.non_records import is_totals_label
 from multibirth.records.problems import Unreadable
 from multibirth.records.sources import Source
@@ -43,14 +43,12 @@ def tables(source: Source, sought: set[str]) -> Iterator[Table]:
     if not head:
         raise Unreadable(f"in the first row, {_OPEN_QUOTE}")
     header = find_header(head, sought, source.file.header_row)
-    headings = head[header]
-    while headings and not headings[-1].strip():
-        headings.pop()
+    headings = trimmed(head[header])
     # Rows may all end in a delimiter that the headings lack, or the reverse.
     widths = Counter(len(row) for row in head[header + 1 :] if len(row) >= len(headings))
     width = max(widths, key=widths.__getitem__, default=len(headings))
     unnamed_values = any(cell.strip() for row in head[header + 1 :] for cell in row[len(headings) : width])
-    if unnamed_values and width > len(_split(text, delimiter, header + 1)[header]):
+    if unnamed_values and width > len(head[header]):
         width = len(headings)
     layout = _Layout(source, delimiter, header + 1, len(headings), max(width, 1))
     yield Table(headings, layout.batches, semicolons=delimiter == ";")
@@ -168,7 +166,7 @@ class _Layout:
             whole = len(cells) >= self.named and not "".join(cells[self.named :]).strip()
             if whole or not filled or is_totals_label(filled[0]):
                 mended[row] = (cells + [""] * self.width)[: self.width]
-            elif text.lstrip().startswith("#") or (len(cells) == 1 and " " in text.strip() and self.named > 2):
+            elif text.startswith("# ") or (len(cells) == 1 and self.named > 2 and _is_prose(text)):
                 mended[row] = [text] + [""] * (self.width - 1)
             else:
                 ragged.append((row, len(cells)))
@@ -178,6 +176,11 @@ class _Layout:
         lines = sum(bool(line.strip()) for line in text.splitlines())
         if lines > 1 and text.count(self.delimiter) >= (lines - 1) * max(self.named - 1, 1):
             raise Unreadable(f"in row {row}, {_OPEN_QUOTE}")
+
+
+def _is_prose(text: str) -> bool:
+    """Words, as against a record pasted in with another delimiter."""
+    return " " in text.strip() and len(re.findall(rf"[{DELIMITERS}]\S", text)) < 2
 
 
 def _rest_of_cell(file: TextIO) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import python_calamine as calamine
 
-from multibirth.records.header import HEAD_ROWS, find_header
+from multibirth.records.header import HEAD_ROWS, find_header, trimmed
 from multibirth.records.problems import Unreadable, as_yaml_list, quoted
 from multibirth.records.sources import Source
 from multibirth.records.table import Batch, Table, as_text
@@ -26,12 +26,14 @@ def tables(source: Source, sought: set[str]) -> Iterator[Table]:
         # From a file object the format is told by content, so an xlsx named .xls is read too.
         with source.path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as workbook:
             for about in _chosen(workbook.sheets_metadata, source.file.sheets):
-                sheet = workbook.get_sheet_by_name(about.name)
+                sheet = _load(workbook, about.name)
                 head = [_texts(row) for row in islice(_rows(sheet), HEAD_ROWS + (source.file.header_row or 0))]
                 if any(cell.strip() for row in head for cell in row):
                     header = find_header(head, sought, source.file.header_row)
                     hidden = about.visible != calamine.SheetVisibleEnum.Visible
-                    yield Table(head[header], partial(_batches, sheet, header + 1), about.name, sheet.height, hidden)
+                    yield Table(
+                        trimmed(head[header]), partial(_batches, sheet, header + 1), about.name, sheet.height, hidden
+                    )
                 elif sheet.height:
                     raise Unreadable(f"sheet {about.name} starts with {len(head)} empty rows. Delete them.")
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
@@ -51,6 +53,17 @@ def _refuse_oversized(source: Source) -> None:
         )
 
 
+def _load(workbook: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+    try:
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except calamine.MergedCellsNotSupported:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
+    except calamine.CalamineError as error:
+        raise Unreadable(
+            f"sheet {name} cannot be read ({error}). Delete any stray cell far from the records, or save it as CSV."
+        ) from None
+
+
 def _chosen(sheets: list[calamine.SheetMetadata], names: list[str]) -> list[calamine.SheetMetadata]:
     sheets = [sheet for sheet in sheets if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
     present = {fold(sheet.name) for sheet in sheets}
@@ -68,7 +81,7 @@ def _rows(sheet: calamine.CalamineSheet) -> Iterator[list[Any]]:
         return
     try:
         merged = sheet.merged_cell_ranges
-    except calamine.MergedCellsNotSupported:
+    except (calamine.MergedCellsNotSupported, calamine.MergedCellsNotLoaded):
         merged = []
     # The iterator gives the empty rows above the first cell, but not the empty columns to its left.
     left = sheet.start[1]
