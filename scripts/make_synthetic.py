@@ -25,18 +25,18 @@ YOUNGEST, COMMONEST_AGE, RAREST_AGE = 17, 30, 45
 # Each figure, and the miss that costs as much as any other's.
 TARGETS = {
     "logit age": (-0.0165, 0.0001),
-    "logit tribe": (0.9672, 0.001),
-    "logit religion p": (0.0520, 0.0002),
-    "logit interaction p": (0.0309, 0.0002),
+    "logit tribe": (0.9672, 0.004),
+    "logit religion p": (0.0520, 0.0005),
+    "logit interaction p": (0.0309, 0.0005),
     "logit tribe p": (0.0001, 0.00002),
-    "logit deviance": (911.5, 0.1),
-    "logit auc": (0.622, 0.001),
-    "probit tribe": (0.5140, 0.001),
-    "probit religion p": (0.051, 0.0005),
-    "probit interaction p": (0.0358, 0.0002),
+    "logit deviance": (911.5, 0.15),
+    "logit auc": (0.622, 0.002),
+    "probit tribe": (0.5140, 0.003),
+    "probit religion p": (0.051, 0.0007),
+    "probit interaction p": (0.0358, 0.0005),
     "probit tribe p": (0.00009, 0.000005),
-    "probit deviance": (912.08, 0.1),
-    "probit auc": (0.620, 0.001),
+    "probit deviance": (912.08, 0.15),
+    "probit auc": (0.620, 0.002),
 }
 
 
@@ -83,24 +83,29 @@ def measure(records: Floats, starts: dict[str, Floats]) -> tuple[dict[str, float
 def cost(records: Floats, starts: dict[str, Floats]) -> float:
     figures, broken = measure(records, starts)
     misses = np.array([(figures[name] - value) / scale for name, (value, scale) in TARGETS.items()])
-    return float(np.hypot(misses, 1).sum() - len(misses) + 200 * broken)
+    return float(np.linalg.norm(misses) + 20 * broken)
 
 
 def edited(records: Floats, random: np.random.Generator) -> Floats:
     records, row = records.copy(), random.integers(len(records))
     column = random.choice(5, p=[0.08, 0.45, 0.12, 0.25, 0.1])
-    if column == AGE:
+    if random.random() < 0.6:
+        # A swap between like records leaves the large figures alone, so the fine ones can move.
+        alike = np.flatnonzero((records[:, [TYPE, TRIBE]] == records[row, [TYPE, TRIBE]]).all(axis=1))
+        pair = np.array([row, random.choice(alike if random.random() < 0.5 else len(records))])
+        records[pair, column] = records[pair[::-1], column]
+    elif column == AGE:
         records[row, AGE] = np.clip(records[row, AGE] + random.choice([-2, -1, 1, 2]), YOUNGEST, RAREST_AGE)
     else:
         records[row, column] += random.choice([-1, 1]) if column == PARITY else 1 - 2 * records[row, column]
-    records[row, PARITY] = np.clip(records[row, PARITY], 1, min(1 + (records[row, AGE] - 15) // 2, 8))
+    records[:, PARITY] = records[:, PARITY].clip(1, np.minimum(1 + (records[:, AGE] - 15) // 2, 8))
     return records
 
 
 def anneal(steps: int, random: np.random.Generator) -> Floats:
     records, starts = first_guess(COMPLETE, random), dict[str, Floats]()
     current = cost(records, starts)
-    for temperature in np.geomspace(1.5, 0.003, steps):
+    for temperature in np.geomspace(0.05, 0.0005, steps):
         trial = edited(records, random)
         if (trial_cost := cost(trial, starts)) < current + temperature * random.exponential():
             records, current = trial, trial_cost
@@ -125,7 +130,7 @@ def as_register(complete: Floats, random: np.random.Generator) -> pd.DataFrame:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=250_000)
+    parser.add_argument("--steps", type=int, default=200_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parents[1] / "data/synthetic_births.csv")
     arguments = parser.parse_args()

@@ -11,8 +11,8 @@ from multibirth.sharing.results import Results, link_name
 
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
 PANELS = {
-    "residuals": ("Linear predictor", "Jackknife deviance residual"),
-    "quantiles": ("Normal quantile", "Standardised deviance residual"),
+    "residuals": ("Linear predictor", "Jackknife residual"),
+    "quantiles": ("Normal quantile", "Std. deviance residual"),
     "leverage": ("h / (1 − h)", "Cook's distance"),
     "cases": ("Case", "Cook's distance"),
 }
@@ -25,7 +25,7 @@ def diagnostics(results: Results, link: str) -> Figure | None:
     for panel, (name, (across, up)) in zip(axes, PANELS.items(), strict=True):
         points = results.table("private/diagnostic_points", link=link, panel=name)
         x, y = (points[side].to_numpy() for side in "xy")
-        panel.plot(x, y, ".", color=COLOURS[0], markersize=4, markeredgewidth=0, alpha=0.7, rasterized=True)
+        panel.plot(x, y, ".", color=COLOURS[0], markersize=6, markeredgewidth=0, alpha=0.6, rasterized=True)
         panel.set(xlabel=across, ylabel=up)
         panel.ticklabel_format(scilimits=(-3, 5))
         if name == "residuals":

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from multibirth.figures.style import COLOURS, GREY, MARKERS, labelled_rows, legend, panels, series, wrap
+from multibirth.sharing.digits import ratio
 from multibirth.sharing.results import Results, link_name
 
 MAX_PANELS = 4
@@ -32,7 +33,10 @@ def forest_plot(rows: Sequence[tuple[str, float, float, float]], pooled: Sequenc
     """Odds ratios on a log axis. An interval that runs off the axis ends in an arrow."""
     if not rows:
         return None
-    figure, axes = labelled_rows([row[0] for row in rows])
+    texts = [ratio(*row[1:]) for row in rows]
+    figure, axes = labelled_rows([row[0] for row in rows], right=max(0.15 + 0.068 * max(map(len, texts)), 1))
+    for index, text in enumerate(texts):
+        axes.text(1.04, index, text, transform=axes.get_yaxis_transform(), va="center", size=8.5)
     value, low, high = np.array([row[1:] for row in rows]).T
     ends = np.log(np.concatenate([np.concatenate([low, high]).clip(1e-3, 1e3), value.clip(1e-12, 1e12), [1]]))
     left, right = np.exp(
@@ -47,19 +51,19 @@ def forest_plot(rows: Sequence[tuple[str, float, float, float]], pooled: Sequenc
     for beyond, edge, marker in ((low < left, left, "<"), (high > right, right, ">")):
         if beyond.any():
             axes.plot(np.full(beyond.sum(), edge), y[beyond], marker, color=COLOURS[0], markersize=5, clip_on=False)
-    ticks = _ratio_ticks(left, right, axes)
-    axes.set(xscale="log", xlim=(left, right), xlabel="Odds ratio, with 95% interval (log scale)")
+    ticks = _ratio_ticks(left, right)
+    axes.set(xscale="log", xlim=(left, right), xlabel="Odds ratio (95% CI), log scale")
     axes.set_xticks(ticks)
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter(FuncFormatter(lambda tick, _: f"{tick:g}"))
     return figure
 
 
-def _ratio_ticks(left: float, right: float, axes: Axes) -> list[float]:
-    if right / left < 4:
-        return [tick for tick in axes.xaxis.get_major_locator().tick_values(left, right) if left <= tick <= right]
-    factors = (1, 2, 5) if right / left < 150 else (1,)
-    stride = int(np.ceil(np.log10(right / left) / 5))
+def _ratio_ticks(left: float, right: float) -> list[float]:
+    if right / left < 2.5:
+        return [tick for tick in MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(left, right) if left <= tick <= right]
+    factors = (1, 2, 3, 5) if right / left < 8 else (1, 2, 5) if right / left < 40 else (1,)
+    stride = int(np.ceil(np.log10(right / left) / 4))
     ticks = (factor * 10.0**power for power in range(-15, 16) if power % stride == 0 for factor in factors)
     return [tick for tick in ticks if left <= tick <= right]
 

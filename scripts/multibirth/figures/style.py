@@ -72,7 +72,7 @@ def render(draw: Callable[[], Figure | None], synthetic: bool, formats: Iterable
 
 
 def panels(
-    count: int, height: float, left: float = 0.8, bottom: float = 0.7, top: float = 0.3
+    count: int, height: float, left: float = 0.8, bottom: float = 0.7, top: float = 0.3, right: float = 0.2
 ) -> tuple[Figure, list[Axes]]:
     """Two panels a row, with margins in inches. They are given, as automatic layout would draw everything twice."""
     columns, rows = min(count, 2), (count + 1) // 2
@@ -80,18 +80,20 @@ def panels(
     axes = []
     for row, column in (divmod(index, columns) for index in range(count)):
         x, y = (column * width + left) / WIDTH, ((rows - 1 - row) * height + bottom) / (rows * height)
-        axes.append(figure.add_axes((x, y, (width - left - 0.2) / WIDTH, (height - bottom - top) / (rows * height))))
+        axes.append(figure.add_axes((x, y, (width - left - right) / WIDTH, (height - bottom - top) / (rows * height))))
         for axis in (axes[-1].xaxis, axes[-1].yaxis):
             axis.set_major_locator(MaxNLocator(4 if columns > 1 else 6, steps=[1, 2, 5, 10]))
     return figure, axes
 
 
-def labelled_rows(labels: list[str], least_row: float = 0.27, top: float = 0.3) -> tuple[Figure, Axes]:
+def labelled_rows(
+    labels: list[str], least_row: float = 0.27, top: float = 0.3, right: float = 0.2
+) -> tuple[Figure, Axes]:
     """One panel with a labelled row for each label, the first at the top."""
-    wrapped = [wrap(label, 36) for label in labels]
+    wrapped = [wrap(label, 36 if right < 1 else 27, 4) for label in labels]
     longest = max(len(line) for label in wrapped for line in label.split("\n"))
     row = max(least_row, 0.165 * max(label.count("\n") + 1 for label in wrapped) + 0.06)
-    figure, (axes,) = panels(1, row * len(labels) + 0.85 + top, left=0.3 + CHARACTER * longest, top=top)
+    figure, (axes,) = panels(1, row * len(labels) + 0.85 + top, left=0.3 + CHARACTER * longest, top=top, right=right)
     axes.set_yticks(np.arange(len(labels)), wrapped)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)

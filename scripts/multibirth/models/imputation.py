@@ -118,6 +118,8 @@ def _draw_numbers(
     variance = weight @ (values - means) ** 2 / random.chisquare(max(weight.sum() - x.shape[1], 1))
     target = (x @ _near(estimates, information / max(variance, 1e-30), random))[wanted]
 
+    # A Bayesian bootstrap of the donors. Without it, tied donors would be drawn as if their distribution were known.
+    weight = random.gamma(weight).clip(min=1e-12)
     distinct, block = np.unique(means, return_inverse=True)
     size = np.bincount(block, weight)
     end = np.cumsum(size)

@@ -5,10 +5,11 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from multibirth.models.arrays import Floats, quadratic_forms
+from multibirth.models.arrays import Floats
 from multibirth.models.links import Link
 from multibirth.models.solver import Point
 
+EXACT_CURVATURE_UP_TO = 10_000_000  # patterns times the cube of the coefficients
 BLOCK = 8192  # patterns at a time, so that the temporaries stay in the processor's cache
 
 
@@ -44,7 +45,7 @@ class Jeffreys:
     """Firth's penalised log-likelihood: half the log determinant of the expected information is added."""
 
     plain: Binomial
-    # The curvature is approximate, so steps shrink by a constant factor and the last must itself be tiny.
+    # Under a rough curvature, steps shrink by a constant factor, so the last must itself be tiny.
     tolerance: ClassVar[float] = 1e-17
 
     def __call__(self, coefficients: Floats) -> Point:
@@ -52,15 +53,20 @@ class Jeffreys:
         tails = self.plain.link.tails(x @ coefficients)
         weight = (self.plain.events + self.plain.others) * tails.information
         information = (x.T * weight) @ x
-        sign, log_determinant = np.linalg.slogdet(information)
-        if sign <= 0:
+        sizes, axes = np.linalg.eigh(information)
+        if sizes[0] <= 1e-15 * sizes[-1] or sizes[0] < 1e-200:
             return point._replace(value=-np.inf)
-        leverage = weight * quadratic_forms(x, np.linalg.inv(information))
-        log_weight_slope = 2 * tails.log_f_slope - tails.f_over_p + tails.f_over_q
+        sphered = x @ (axes / np.sqrt(sizes))
+        leverage, slope = weight * (sphered**2).sum(axis=1), tails.log_information_slope
+        if x.size * x.shape[1] ** 2 > EXACT_CURVATURE_UP_TO:
+            # Among many records the penalty hardly bends the likelihood, and a rough curvature serves.
+            bend = (x.T * (leverage * tails.information)) @ x
+        else:
+            above, below = (self.plain.link.tails(x @ coefficients + h).log_information_slope for h in (1e-4, -1e-4))
+            changes = np.array([((sphered.T * (weight * slope * column)) @ sphered).ravel() for column in x.T])
+            bend = (changes @ changes.T - (x.T * (leverage * (slope**2 + (above - below) / 2e-4))) @ x) / 2
         return Point(
-            point.value + log_determinant / 2,
-            point.score + (leverage * log_weight_slope) @ x / 2,
-            point.curvature + (x.T * (leverage * tails.information)) @ x,
+            point.value + np.log(sizes).sum() / 2, point.score + (leverage * slope) @ x / 2, point.curvature + bend
         )
 
     def information(self, coefficients: Floats) -> Floats:

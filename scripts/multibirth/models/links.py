@@ -24,6 +24,10 @@ class Tails(NamedTuple):
         """Expected information about η in one record."""
         return self.f_over_p * self.f_over_q
 
+    @property
+    def log_information_slope(self) -> Floats:
+        return 2 * self.log_f_slope - self.f_over_p + self.f_over_q
+
 
 @dataclass(frozen=True)
 class Link:

@@ -46,8 +46,11 @@ def maximise(objective: Objective, start: Floats, directions: Floats | None = No
     for _ in range(MAX_STEPS):
         if not np.isfinite(point.value):
             break
-        # Least squares, because the curvature turns singular as separated estimates run off.
-        step = free @ np.linalg.lstsq(free.T @ point.curvature @ free, free.T @ point.score, rcond=1e-15)[0]
+        # The curvature turns singular as separated estimates run off, and a penalty can make it indefinite.
+        bends, axes = np.linalg.eigh(free.T @ point.curvature @ free)
+        usable = np.abs(bends) > 1e-15 * np.abs(bends).max(initial=0)
+        axes = free @ axes[:, usable]
+        step = axes @ (point.score @ axes / np.abs(bends[usable]))
         gain = float(step @ point.score)
         if gain < objective.tolerance:
             return Maximum(at + step, point.value + gain / 2, point.curvature, step, converged=True)

@@ -79,4 +79,6 @@ def _source(path: Path) -> tuple[str, list[Path]]:
         for module, members in IMPORT.findall(text)
         for name in (module, *(f"{module}.{member}" for member in re.findall(r"\b[a-z_]\w*", members)))
     ]
-    return digest(text), [file for module in modules for file in _files(module)]
+    # A package that imports its modules by name, as the file formats do, depends on them all.
+    by_name = path.parent.glob("*.py") if path.name == "__init__.py" and "import_module(" in text else []
+    return digest(text), [*by_name, *(file for module in modules for file in _files(module))]

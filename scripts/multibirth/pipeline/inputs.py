@@ -20,7 +20,8 @@ def study_name(path: Path) -> str:
     name = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
     if not name.strip(". "):
         raise Refusal(f'"{path}" has no name to give its results. Name a study file or a file of records.')
-    return name
+    # Snakemake would read braces in an output's name as a wildcard.
+    return name.replace("{", "(").replace("}", ")")
 
 
 @dataclass(frozen=True)

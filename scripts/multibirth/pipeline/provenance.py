@@ -39,12 +39,16 @@ def record(outputs: Outputs, description: dict[str, Any], origin: Path) -> None:
 
 def _resolved(study: Study) -> dict[str, Any]:
     resolved = study.model_dump(mode="json", exclude_none=True) | {"records": study.records.shareable()}
+    if study.records.assumed:
+        # The levels came from the records. The ones declared are the paper's, and say nothing of this hospital.
+        for variable in resolved["variables"].values():
+            variable.pop("levels", None)
     return _without_blanks(resolved | {"claims": Path(study.claims).name if study.claims else None})
 
 
 def _without_blanks(block: dict[str, Any]) -> dict[str, Any]:
     kept = {}
     for key, value in block.items():
-        if value is not None and value != []:
+        if value not in (None, [], {}) and (value is not False or key == "selection"):
             kept[key] = _without_blanks(value) if isinstance(value, dict) and key != "levels" else value
     return kept

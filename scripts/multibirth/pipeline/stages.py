@@ -83,7 +83,7 @@ EVERYTHING = (*OPTIONAL_KEYS, "wording")
 
 # Each takes the plan, and writes its own files.
 JOBS = {
-    "count": Stage("reading the records", "pipeline.jobs.count", "count_file", assets=("study/*.yaml",)),
+    "count": Stage("reading the records", "pipeline.jobs.count", "count_file"),
     "merge": Stage("merging the counts", "pipeline.jobs.count", "merge_counts"),
     "draw": Stage("drawing the figures", "pipeline.jobs.draw", "draw_figures", ("hide_below", "wording")),
     "report": Stage("writing the report", "pipeline.jobs.report", "write_report", EVERYTHING, ("report/templates/*",)),

@@ -91,6 +91,8 @@ class Document:
         numbered: list[list[Table] | list[Figure]] = [list(self.blocks(Table)), list(self.blocks(Figure))]
         for blocks in numbered:
             prefix = "S" if any(block.label for block in blocks) else ""
+            for block in blocks:
+                block.caption = block.caption.rstrip(".") + "."
             for number, block in enumerate([block for block in blocks if not block.label], start=1):
                 block.label = f"{type(block).__name__} {prefix}{number}"
 

@@ -26,5 +26,5 @@ def study_report(results: Results, figures: dict[str, str], description: dict[st
         captioned: list[Table | Figure] = [*document.blocks(Table), *document.blocks(Figure)]
         for block in captioned:
             if block.label != "Table 1" and not block.caption.startswith(audit.PRINTED):
-                block.caption += " (synthetic records)"
+                block.caption += " Synthetic records."
     return document

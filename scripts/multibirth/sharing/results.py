@@ -12,7 +12,10 @@ from multibirth.sharing.disclosure import shareable
 from multibirth.study.formula import Term
 from multibirth.study.schema import Study
 
-SYNTHETIC = "Synthetic records. These are not real patients, and nothing here replicates the published study."
+SYNTHETIC = (
+    "Synthetic records, not real patients. Any agreement with a published figure is by construction, and is no "
+    "replication."
+)
 LINK_NAMES = {"cloglog": "complementary log-log", "identity": "linear probability"}
 
 

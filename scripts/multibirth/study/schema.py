@@ -66,6 +66,16 @@ class Study(Coding):
     def has_sampling_design(self) -> bool:
         return self.is_survey or bool(self.cluster)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _switches(cls, given: Any) -> Any:
+        """`bootstrap:` and `bootstrap: true` ask for it with its defaults."""
+        if not isinstance(given, dict):
+            return given
+        meanings: dict[str, Any] = {"": {}, "true": {}, "yes": {}, "false": None, "no": None}
+        named = (key for key in ("bootstrap", "imputation") if isinstance(given.get(key), str))
+        return given | {key: meanings.get(given[key].lower(), given[key]) for key in named}
+
     @field_validator("format")
     @classmethod
     def _known_format(cls, version: int) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from multibirth.models.arrays import Floats, Ints, inner_range
-from multibirth.models.sample import numbers
+from multibirth.models.sample import Sample, numbers
 
 UNKNOWN = "not recorded"
 
@@ -17,37 +17,49 @@ class Groups(NamedTuple):
     names: list[str]  # of the groups that hold a record
 
 
-def grouped(column: pd.Series, weights: Floats, most_bands: int) -> Groups:
+def grouped(column: pd.Series, sample: Sample, most_bands: int, least_at_ends: int) -> Groups:
     """Levels as they are. Numbers fall into round bands with open ends, so that no label is one patient's value."""
     values = numbers(column)
     known = ~np.isnan(values)
     if isinstance(column.dtype, pd.CategoricalDtype):
         code, names = values, list(column.cat.categories)
     elif known.any():
-        edges, names = _bands(values[known], weights[known], most_bands)
-        code = np.searchsorted(edges, values, side="right").astype(float)
+        edges = _round_edges(values[known], sample.deliveries[known], most_bands)
+        cell = 2 * np.searchsorted(edges, values, side="right") + sample.is_event
+        held = np.bincount(cell[known], sample.deliveries[known], 2 * len(edges) + 2).reshape(-1, 2)
+        # An end band widens until it can be shown, which tells a reader more than several hidden ones.
+        below = np.cumsum(held, axis=0)[:-1]
+        roomy = np.minimum(below, held.sum(axis=0) - below).min(axis=1) >= least_at_ends
+        edges = edges[roomy] if roomy.any() else edges
+        code, names = np.searchsorted(edges, values, side="right").astype(float), _names(edges, values[known])
     else:
         code, names = values, []
     used, renumbered = np.unique(np.where(known, code, len(names)).astype(int), return_inverse=True)
     return Groups(renumbered, [[*names, UNKNOWN][index] for index in used])
 
 
-def _bands(values: Floats, weights: Floats, most: int) -> tuple[Floats, list[str]]:
+def _round_edges(values: Floats, weights: Floats, most: int) -> Floats:
     low, high = inner_range(values, weights)
-    whole = bool((values == np.rint(values)).all())
-    least = max((high - low) / most, 1 if whole else 0) or 1
+    least = max((high - low) / most, _is_whole(values)) or 1
     decade = 10 ** np.floor(np.log10(least))
     width = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least)
     first = np.floor(low / width) + 1
     # Rounded, so that an edge of 0.3 is the 0.3 that a record holds.
-    edges = np.array(
+    return np.array(
         [float(f"{step * width:.12g}") for step in np.arange(first, max(first, np.floor(high / width)) + 1)]
     )
-    if not whole:
-        middle = [f"{a:.12g} to <{b:.12g}" for a, b in pairwise(edges)]
+
+
+def _names(edges: Floats, values: Floats) -> list[str]:
+    whole = _is_whole(values)
+    if whole:
+        middle = [f"{a:.12g}" if b == a + 1 else f"{a:.12g}–{b - 1:.12g}" for a, b in pairwise(edges)]
     else:
-        middle = [f"{a:.12g}" if width == 1 else f"{a:.12g}–{b - 1:.12g}" for a, b in pairwise(edges)]
-    single = whole and width == 1
-    bottom = f"{edges[0] - 1:.12g}" if single and values.min() == edges[0] - 1 else f"<{edges[0]:.12g}"
-    top = f"{edges[-1]:.12g}" if single and values.max() == edges[-1] else f"≥{edges[-1]:.12g}"
-    return edges, [bottom, *middle, top]
+        middle = [f"{a:.12g} to <{b:.12g}" for a, b in pairwise(edges)]
+    bottom = f"{edges[0] - 1:.12g}" if whole and values.min() == edges[0] - 1 else f"<{edges[0]:.12g}"
+    top = f"{edges[-1]:.12g}" if whole and values.max() == edges[-1] else f"≥{edges[-1]:.12g}"
+    return [bottom, *middle, top]
+
+
+def _is_whole(values: Floats) -> bool:
+    return bool((values == np.rint(values)).all())

@@ -21,7 +21,11 @@ MAX_TWO_WAY_TABLES = 6
 def summarise(counts: Counts, study: Study) -> Tables:
     sample = Sample.of(counts, study)
     groups = {
-        name: grouped(sample.cells[name], sample.deliveries, MODEL_BANDS if name in study.predictors else OTHER_BANDS)
+        name: grouped(
+            sample.cells[name],
+            sample,
+            *((MODEL_BANDS, study.hide_below) if name in study.predictors else (OTHER_BANDS, 0)),
+        )
         for name in study.variables
     }
     tests = [

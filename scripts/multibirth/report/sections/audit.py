@@ -1,5 +1,7 @@
 """The audit of published figures, with what matters first."""
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
@@ -11,6 +13,7 @@ from multibirth.sharing import digits
 PRINTED = "Checks of the printed numbers"
 VERDICTS = ("inconsistent", "suspect", "consistent", "not checkable")
 MAX_FINDINGS = 100
+REPEATED = 3
 
 
 def audit_section(table: pd.DataFrame, synthetic: bool = False) -> Section:
@@ -23,7 +26,7 @@ def audit_section(table: pd.DataFrame, synthetic: bool = False) -> Section:
     blocks: list[Block] = [
         Paragraph(_tally(checks) if rows else ""),
         Heading("What needs attention"),
-        *map(_finding, shown),
+        *_findings(shown),
         Heading("A reader's notes"),
         Points([sentences(row.reason, row.where and f"({row.where})") for row in notes]),
         Heading("Published beside recomputed"),
@@ -53,19 +56,33 @@ def _tally(checks: list[Any]) -> str:
     )
 
 
-def _subject(row: Any) -> str:
-    return ", ".join(filter(None, [row.subject, row.link if row.link != row.subject else ""]))
+def _subject(*rows: Any) -> str:
+    return ", ".join(dict.fromkeys(filter(None, [rows[0].subject, *(row.link for row in rows)])))
 
 
-def _finding(row: Any) -> Finding:
-    facts = {"Published": row.published, "Computed": row.computed, "Working": row.arithmetic, "Where": row.where}
-    return Finding(
-        row.verdict, sentences(digits.capital(row.check), _subject(row) and f"({_subject(row)})"), row.reason, facts
-    )
+def _findings(rows: list[Any]) -> Iterator[Finding]:
+    """One finding where two links give the same words."""
+    alike: dict[tuple[str, ...], list[Any]] = {}
+    for row in rows:
+        alike.setdefault((row.verdict, row.check, row.subject, row.reason, row.arithmetic), []).append(row)
+    for row, *same in alike.values():
+        subject = _subject(row, *same)
+        facts = {"Published": row.published, "Computed": row.computed, "Working": row.arithmetic, "Where": row.where}
+        yield Finding(row.verdict, sentences(digits.capital(row.check), subject and f"({subject})"), row.reason, facts)
 
 
 def _table(caption: str, rows: list[Any], computed: str, folded: bool) -> Table:
-    cells = [[row.check, _subject(row), row.published, row.computed, row.verdict, row.reason] for row in rows]
-    return Table(
-        caption, ["Check", "Subject", "Published", computed, "Verdict", "Reason"], cells, text_columns=6, folded=folded
-    )
+    """A reason that many rows share is given once, below the table."""
+    common = [reason for reason, times in Counter(row.reason for row in rows).items() if times >= REPEATED]
+    shared = {reason: f"note {number}" for number, reason in enumerate(common, start=1)}
+    header = ["Check", "Subject", "Published", computed, "Verdict", "Reason"]
+    cells = [[row.check, _subject(row), row.published, row.computed, row.verdict, _reason(row, shared)] for row in rows]
+    note = sentences(*(f"{digits.capital(mark)}: {reason}" for reason, mark in shared.items()))
+    return Table(caption, header, cells, note, text_columns=len(header), folded=folded)
+
+
+def _reason(row: Any, shared: dict[str, str]) -> str:
+    if row.reason not in shared:
+        return row.reason
+    by_construction = row.basis == "synthetic records" and row.verdict == "consistent"
+    return "Synthetic, so by construction; " * by_construction + shared[row.reason]

@@ -13,7 +13,7 @@ FEW_CLUSTERS = 30
 
 def cautions(results: Results) -> Iterator[str]:
     if results.study.synthetic:
-        yield "The records are synthetic. Any agreement with a published figure is by construction."
+        yield "The records are synthetic, so these findings describe no real mothers."
     yield from _estimation(results)
     yield from _records(results)
     yield from _fit(results)
@@ -59,7 +59,8 @@ def _records(results: Results) -> Iterator[str]:
                 f"{digits.capital(results.label(row.variable))} has one value in these records, so it is left out of "
                 "the model."
             )
-    if empty:
+    # Without a study file, the declared levels are the paper's, and their absence is no news.
+    if empty and not study.records.assumed:
         yield f"There is no complete record for {digits.listing(empty)}, and so no estimate."
     used = [row for row in results.rows("missing") if row.variable in ("(outcome)", *study.predictors)]
     if lossy := [
@@ -71,6 +72,9 @@ def _records(results: Results) -> Iterator[str]:
             f"Many records were left out for an unknown {digits.listing(lossy)}. If they differ from the rest, the "
             "results are biased."
         )
+    for name in study.predictors:
+        if study.variables[name].is_parity(name) and not study.variables[name].parity:
+            yield f"If {results.label(name)} as recorded counts this delivery's babies, it contains the outcome."
     if study.records.plurality and not study.records.delivery and not study.has_sampling_design:
         yield (
             "Each baby counts as 1/plurality of a delivery. The intervals are right if the records hold every baby "

@@ -35,9 +35,10 @@ def _overall(results: Results) -> str:
     counted = f"{digits.capital(results.event)} was recorded in {digits.count(row.events)} of {total}"
     if study.case_control or study.matched:
         return f"{counted}. They were chosen by their outcome, so this is not a rate."
+    per_1000 = rate(row, "95% CI ").replace(" (", " per 1,000 (")
     if study.survey:
-        return f"{counted}. Weighted by the survey design, the rate per 1,000 is {rate(row, '95% CI ')}."
-    return f"{counted}, a rate per 1,000 of {rate(row, '95% CI ')}. It describes these records, not the population."
+        return f"{counted}. Weighted by the survey design, the rate is {per_1000}."
+    return f"{counted}: {per_1000}. This rate describes these records, not the population."
 
 
 def _associations(results: Results) -> Iterator[str]:
@@ -49,7 +50,8 @@ def _associations(results: Results) -> Iterator[str]:
                     f"{digits.p_phrase(row.p_value)}."
                 )
         return
-    unclear = []
+    unclear, interactions = [], [row.term for row in results.rows("term_tests", link=results.lead) if is_clear(row)]
+    modifiers = {name for term in interactions if ":" in term for name in term.split(":")}
     for variable in results.study.predictors:
         rows = [row for row in results.rows("effects", link=results.lead, variable=variable) if row.p_value >= 0]
         clear = sorted(filter(is_clear, rows), key=lambda row: row.p_value)
@@ -66,7 +68,7 @@ def _associations(results: Results) -> Iterator[str]:
                 f"Taken as a whole, {results.label(variable)} was associated with {results.event} "
                 f"({digits.p_phrase(tests[0].p_value)}), though none of the single comparisons shown was clear."
             )
-        elif rows and not clear:
+        elif rows and not clear and variable not in modifiers:
             unclear.append(results.label(variable))
     if unclear:
         yield f"No clear association was found for {digits.listing(unclear)}. That does not show that there is none."

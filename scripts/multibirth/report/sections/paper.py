@@ -31,14 +31,14 @@ def _distributions(results: Results) -> Iterator[Block]:
         )
         privacy = below > 1 and f"Whiskers and outliers are drawn only where at least {below} records reach"
         caption = sentences(f"{digits.capital(label)} by outcome.", f"Median: {medians}.", privacy)
-        yield Figure("boxplots", caption.rstrip("."), f"Boxplots of {label}. Median: {medians}.", "Figure 1")
+        yield Figure("boxplots", caption, f"Boxplots of {label}. Median: {medians}.", "Figure 1")
     else:
         yield Paragraph("Figure 1, the boxplots, is not drawn: it needs a numeric predictor.")
     caption = sentences(
         "Scatterplot matrix, in bins. A larger circle holds more records.",
         below > 1 and f"Bins of fewer than {below} are left empty",
     )
-    yield Figure("scatter_matrix", caption.rstrip("."), "Binned scatterplots of each pair of variables.", "Figure 2")
+    yield Figure("scatter_matrix", caption, "Binned scatterplots of each pair of variables.", "Figure 2")
 
 
 def _regression(results: Results) -> Iterator[Block]:
@@ -195,8 +195,8 @@ def _diagnostics(results: Results) -> Iterator[Block]:
         for row in found
     ]
     note = sentences(
-        "The thresholds are the paper's, except that for leverage, which its text has lost: 2p/J, for p coefficients",
-        "and J covariate patterns, is our choice. When an event is rare, most events have a residual beyond 2.",
+        "The leverage threshold, 2p/J for p coefficients and J covariate patterns, is our choice.",
+        "The others are the conventional ones. When an event is rare, most events have a residual beyond 2.",
         hiding_note(results, found),
     )
     header = ["Link", "Measure", "Threshold", "Largest", "Records beyond"]
@@ -270,7 +270,7 @@ def _discrimination(results: Results) -> Iterator[Block]:
         [span, name, ", ".join(link_name(m.link) for m in models if wording.grade(m.auc) == name)]
         for _, span, name in reversed(GRADES)
     ]
-    note = "Hosmer and Lemeshow's rule. The paper's own table is lost."
+    note = "Hosmer and Lemeshow's rule."
     yield Table("The grading of an AUC", ["AUC", "Discrimination", "Models here"], rows, note, "Table 1", 3)
     yield Figure(
         "roc",

@@ -1,0 +1,154 @@
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pandas as pd
+import pytest
+from filelock import FileLock
+
+import multibirth
+from multibirth.pipeline.fingerprints import digest
+from registers import command, snakemake, ward, write_study
+from shared_material import ROOT
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    multibirth.run(write_study(folder, ward()), folder / "out")
+    return folder
+
+
+@pytest.fixture
+def copy(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "moved")
+
+
+def test_a_run_without_a_study_file_inherits_nothing_from_the_bundled_one(tmp_path):
+    rows = ward().set_axis(["Type of birth", "Mother's Age", "Religion", "Para", "Town"], axis=1)
+    rows.to_csv(tmp_path / "St Luc #2 {é}.csv", index=False)
+    ended = snakemake("--config", "data=St Luc #2 {é}.csv", cwd=tmp_path)
+    assert ended.returncode == 0, ended.stderr
+    page = (tmp_path / "reports/St Luc #2 (é).html").read_text().lower()
+    assert [word for word in ("synthetic", "igbo", "ogbomoso", str(tmp_path).lower()) if word in page] == []
+    assert "tribe=West" in (tmp_path / "results/St Luc #2 (é)/coefficients.csv").read_text()
+
+
+@pytest.mark.parametrize("through", ["snakemake", "multibirth"])
+def test_a_refusal_is_the_last_thing_on_screen_and_leaves_no_report(copy, through):
+    def run():
+        if through == "snakemake":
+            return snakemake("--config", "study=../ward.yaml", cwd=copy / "out")
+        return command("multibirth", "run", "ward.yaml", "--out", "out", cwd=copy)
+
+    rows = ward()
+    rows.loc[10, "type"] = "twn"
+    rows.to_csv(copy / "ward.csv", index=False)
+    ended = run()
+    message = ended.stderr[ended.stderr.index("ward was not analysed") :]
+    assert ended.returncode and "row 12" in message and '"twn"' in message
+    assert "Traceback" not in ended.stderr and "Error" not in ended.stderr and "snakemake" not in message.lower()
+    assert not list(copy.glob("out/reports/*")) and not list(copy.glob("out/results/ward/*.csv"))
+    ward().to_csv(copy / "ward.csv", index=False)
+    assert run().returncode == 0 and (copy / "out/reports/ward.html").exists()
+
+
+def test_a_mistyped_study_withdraws_its_old_report(copy):
+    (copy / "ward.yaml").write_text((copy / "ward.yaml").read_text() + "lniks: [logit]\n")
+    with pytest.raises(multibirth.Refusal, match=r'^ward.yaml, key lniks: unknown key. Did you mean "links"\?$'):
+        multibirth.run(copy / "ward.yaml", copy / "out")
+    assert not (copy / "out/reports/ward.html").exists()
+
+
+def test_a_mistyped_setting_does_not_run_the_bundled_studies(tmp_path):
+    ended = snakemake("--config", "dta=ward.csv", cwd=tmp_path)
+    assert ended.returncode and '"dta" is not a setting' in ended.stderr.splitlines()[-1]
+
+
+def test_a_copy_of_a_file_is_refused(tmp_path):
+    study = write_study(tmp_path, ward())
+    shutil.copy(tmp_path / "ward.csv", tmp_path / "ward copy.csv")
+    study.write_text(study.read_text().replace("ward.csv", "ward*.csv"))
+    with pytest.raises(multibirth.Refusal, match="same file twice"):
+        multibirth.analyse(study)
+
+
+def test_a_killed_run_leaves_no_report_and_the_next_one_works(copy):
+    ward(seed=9).to_csv(copy / "ward.csv", index=False)
+    words = [sys.executable, "-m", "multibirth", "run", "ward.yaml", "--out", "out"]
+    with subprocess.Popen(words, cwd=copy, stderr=subprocess.PIPE, text=True) as running:
+        next(line for line in running.stderr if "fitting the models" in line)
+        running.kill()
+    assert not (copy / "out/reports/ward.html").exists()
+    assert multibirth.verify(copy / "out")["ward"]
+    multibirth.run(copy / "ward.yaml", copy / "out")
+    assert multibirth.verify(copy / "out") == {"ward": []}
+
+
+def test_two_runs_cannot_write_one_study_at_once(copy):
+    with (
+        FileLock(copy / "out/.snakemake/multibirth" / f"{digest('ward')}.lock"),
+        pytest.raises(multibirth.Refusal, match="Another run"),
+    ):
+        multibirth.run(copy / "ward.yaml", copy / "out")
+
+
+def test_a_run_verifies_after_it_is_moved_with_its_inputs(copy):
+    assert multibirth.verify(copy / "out") == multibirth.verify(copy / "out/results/ward") == {"ward": []}
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "complaint"),
+    [
+        ("ward.csv", "single", "multiple", "input ward.csv has changed"),
+        ("ward.yaml", " + parity", "", "recomputes as"),
+        ("out/results/ward/coefficients.csv", "0.0", "0.1", "coefficients.csv, line"),
+        ("out/reports/ward.html", "higher", "lower", "ward.html has been edited"),
+    ],
+)
+def test_verify_catches_a_change(copy, file, old, new, complaint):
+    (copy / file).write_text((copy / file).read_text().replace(old, new, 1))
+    ended = command("multibirth", "verify", "out", cwd=copy)
+    assert ended.returncode == 1 and complaint in ended.stdout
+
+
+def test_verify_catches_an_edited_table_whose_checksum_was_edited_too(copy):
+    table, record = copy / "out/results/ward/models.csv", copy / "out/results/ward/provenance.json"
+    pd.read_csv(table).assign(auc=0.9).to_csv(table, index=False)
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"outputs": {}}))
+    assert 'column "auc" reads "0.9"' in multibirth.verify(copy / "out")["ward"][0]
+
+
+def test_an_audit_that_finds_faults_exits_zero_and_verifies(tmp_path):
+    ended = command("multibirth", "audit", ROOT / "config/claims/paper.yaml", cwd=tmp_path)
+    assert ended.returncode == 0 and "inconsistent" in ended.stdout
+    assert "What needs attention" in (tmp_path / "reports/paper.html").read_text()
+    assert multibirth.verify(tmp_path) == {"paper": []}
+
+
+def test_init_never_replaces_a_study_file(copy):
+    with pytest.raises(multibirth.Refusal, match="may hold your edits"):
+        multibirth.init(copy / "ward.csv", out=copy / "ward.yaml")
+
+
+def test_the_wheel_runs_outside_the_checkout_in_awkward_folders(tmp_path):
+    built = command("hatchling", "build", "--target", "wheel", "--directory", tmp_path, cwd=ROOT)
+    assert built.returncode == 0, built.stderr
+    installed = tmp_path / "site {packages} é"
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(installed)
+    study = write_study(tmp_path / "Hôpital {2014} [a]", ward())
+    # Python looks in the working folder first, so this is the wheel's copy.
+    ended = command("multibirth", "run", study, "--out", study.parent / "out {x}", cwd=installed)
+    assert ended.returncode == 0, ended.stderr
+    assert (installed / "multibirth/pipeline/__pycache__").exists() or sys.dont_write_bytecode
+    recorded = json.loads((study.parent / "out {x}/results/ward/provenance.json").read_text())
+    assert recorded["commit"] == (installed / "multibirth/bundled/commit").read_text()
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this copy is not a git checkout")
+def test_git_ignores_a_hospitals_files_and_all_results():
+    paths = ["data/ward.xlsx", "data/2014/ward.txt", "ward.csv", "results/ward/flow.csv", "reports/ward.html"]
+    ignored = subprocess.run(["git", "check-ignore", *paths], cwd=ROOT, capture_output=True, text=True).stdout
+    assert ignored.split() == paths

@@ -1,0 +1,83 @@
+"""Small studies for tests, written to a temporary folder."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import yaml
+
+import multibirth
+from multibirth.study.yaml_file import read_yaml
+from shared_material import ROOT, SHARED
+
+
+def ward(rows=600, seed=1, town_effect=1.0):
+    """Made-up deliveries in the paper's columns."""
+    random = np.random.default_rng(seed)
+    age, parity = random.integers(17, 44, rows), random.integers(0, 6, rows)
+    christian, east = random.random((2, rows)) < 0.5
+    log_odds = -2.2 + 0.02 * age + 0.03 * (age - 30) * christian + town_effect * (east - 0.5)
+    return pd.DataFrame(
+        {
+            "type": np.where(random.logistic(size=rows) < log_odds, "multiple", "single"),
+            "age": age,
+            "religion": np.where(christian, "Christianity", "Islam"),
+            "parity": parity,
+            "town": np.where(east, "East", "West"),
+        }
+    )
+
+
+def write_study(folder, table, name="ward", **keys):
+    """A study of the table, by default the paper's. Gives the study file's path."""
+    folder.mkdir(parents=True, exist_ok=True)
+    table.to_csv(folder / f"{name}.csv", index=False)
+    study = {
+        "format": 1,
+        "outcome": {"column": "type", "event": ["multiple"], "nonevent": ["single"], "label": "multiple birth"},
+        "variables": {
+            "age": {},
+            "religion": {"levels": ["Islam", "Christianity"]},
+            "parity": {},
+            "town": {"levels": ["West", "East"]},
+        },
+        "model": "age * religion + parity + town",
+        **keys,
+        "records": {"files": [f"{name}.csv"], **keys.get("records", {})},
+    }
+    return _dump(study, folder / f"{name}.yaml")
+
+
+def write_plain_study(folder, table, model, **keys):
+    """A study of a 0/1 column `y`. Columns of text are categories."""
+    variables = {
+        name: {} if pd.api.types.is_numeric_dtype(column) else {"levels": sorted(column.dropna().unique())}
+        for name, column in table.drop(columns="y").items()
+    }
+    outcome = {"column": "y", "event": [1], "nonevent": [0]}
+    return write_study(folder, table, **{"outcome": outcome, "variables": variables, "model": model} | keys)
+
+
+def analyse_plain(folder, table, model, **keys):
+    return multibirth.analyse(write_plain_study(folder, table, model, **keys))
+
+
+def real_study(folder, name, **keys):
+    """One of the shared studies, with some keys changed."""
+    study = read_yaml(SHARED / "data" / f"{name}.yaml")
+    study["records"]["files"] = [str(SHARED / "data" / file) for file in study["records"]["files"]]
+    return _dump(study | keys | {"records": study["records"] | keys.get("records", {})}, folder / f"{name}.yaml")
+
+
+def command(*words, cwd):
+    return subprocess.run([sys.executable, "-m", *map(str, words)], cwd=cwd, capture_output=True, text=True)
+
+
+def snakemake(*words, cwd, project=ROOT):
+    return command("snakemake", "--snakefile", project / "Snakefile", "--cores", 4, *words, cwd=cwd)
+
+
+def _dump(study, path):
+    path.write_text(yaml.safe_dump(study, sort_keys=False, allow_unicode=True), encoding="utf-8")
+    return path

@@ -1,0 +1,86 @@
+import re
+
+import numpy as np
+import pytest
+
+from multibirth.sharing import digits
+from pages import text_of
+from registers import real_study, ward, write_study
+from shared_material import needs_shared
+
+EVER = {"bands": [1]}
+
+
+@pytest.mark.parametrize(
+    ("effect", "said", "unsaid"),
+    [
+        (1.5, "were higher for town East than for West", "lower for town"),
+        (-1.5, "were lower for town East than for West", "higher for town"),
+        (0, "No clear association was found for parity and town", "for town East than"),
+    ],
+)
+def test_the_findings_follow_the_sign_and_significance(effect, said, unsaid, tmp_path):
+    text = text_of(write_study(tmp_path, ward(town_effect=effect), model="parity + town"))
+    assert said in text and unsaid not in text
+    assert ("belongs to “town”" in text) == bool(effect)
+
+
+def test_separated_data_are_labelled_at_the_top_and_in_the_table(tmp_path):
+    rows = ward()
+    rows.loc[rows["town"] == "West", "type"] = "single"
+    text = text_of(write_study(tmp_path, rows))
+    assert (
+        "The data are separated" in text[: text.index("Table 2")] and "Logit, by Firth's penalised likelihood" in text
+    )
+
+
+def test_an_empty_level_is_named(tmp_path):
+    variables = {"town": {"levels": ["West", "North", "East"]}}
+    assert "no complete record for town North" in text_of(
+        write_study(tmp_path, ward(), variables=variables, model="town")
+    )
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "keys", "said", "unsaid"),
+    [
+        ("dhs_survey", {"bootstrap": {"replicates": 20}}, "PSUs within strata", "likelihood ratio"),
+        ("dhs", {"links": ["identity", "cloglog"]}, "robust (HC1) errors", "odds ratio"),
+        ("dhs", {"links": ["logit"], "case_control": {"prevalence": 0.004}}, "prevalence of 0.4%", "per 1,000"),
+        ("dhs", {"splines": {"age": 3}}, "spline with 4 knots", "per unit (religion"),
+        ("territories", {"imputation": {"imputations": 3}}, "Rubin's rules", "bootstrap samples"),
+        ("infert", {}, "each matched set", "ROC"),
+        (
+            "infert",
+            {"matched": "", "method": "exact", "variables": {"spontaneous": EVER, "induced": EVER}},
+            "exact odds ratio",
+            "Wald",
+        ),
+        (
+            "infert",
+            {"matched": "", "links": ["probit"], "method": "minimum_chi_square"},
+            "minimum chi-square",
+            "odds ratio",
+        ),
+    ],
+)
+def test_a_report_speaks_only_of_what_ran(name, keys, said, unsaid, tmp_path):
+    text = text_of(real_study(tmp_path, name, **keys), figures=True)
+    assert said in text and unsaid not in text
+    assert not re.search(r"\b(nan|None|inf)\b|p = 0\.000\b", text)
+
+
+@pytest.mark.parametrize(
+    ("p", "printed"),
+    [(0.0, "<0.001"), (0.0004, "<0.001"), (0.0496, "0.0496"), (0.25, "0.250"), (1.0, ">0.999"), (np.nan, "–")],
+)
+def test_a_p_value_is_never_zero_nor_rounded_across_the_limit(p, printed):
+    assert digits.p_value(p) == printed
+
+
+def test_an_interval_has_the_digits_that_show_its_width():
+    assert digits.ratio(2.6306, 1.6141, 4.2873) == "2.63 (1.61 to 4.29)"
+    assert digits.ratio(1.00312, 1.00251, 1.00374) == "1.0031 (1.0025 to 1.0037)"
+    assert digits.ratio(0.04, 0.00088, np.inf) == "0.040 (0.00088 to ∞)"
+    assert digits.interval(-0.0001, -1.2, 1.2, 2) == "0.00 (−1.20 to 1.20)"
