@@ -28,7 +28,7 @@ TARGETS = {
     "logit tribe": (0.9672, 0.004),
     "logit religion p": (0.0520, 0.0005),
     "logit interaction p": (0.0309, 0.0005),
-    "logit tribe p": (0.0001, 0.00002),
+    "logit tribe p": (0.0001, 0.00001),
     "logit deviance": (911.5, 0.15),
     "logit auc": (0.622, 0.002),
     "probit tribe": (0.5140, 0.003),
@@ -83,7 +83,7 @@ def measure(records: Floats, starts: dict[str, Floats]) -> tuple[dict[str, float
 def cost(records: Floats, starts: dict[str, Floats]) -> float:
     figures, broken = measure(records, starts)
     misses = np.array([(figures[name] - value) / scale for name, (value, scale) in TARGETS.items()])
-    return float(np.linalg.norm(misses) + 20 * broken)
+    return float(np.linalg.norm(misses) + 80 * broken)
 
 
 def edited(records: Floats, random: np.random.Generator) -> Floats:

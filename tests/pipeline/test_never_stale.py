@@ -47,7 +47,7 @@ def jobs(ended):
         ("scripts/multibirth/report/templates/page.html", "Skip", "Jump", REPORT),
         ("scripts/multibirth/figures/style.py", "6.6", "6.5", {"draw_figures"} | REPORT),
         ("scripts/multibirth/selection/search.py", "= 1024", "= 1025", {"select_models", "draw_figures"} | REPORT),
-        ("scripts/multibirth/models/solver.py", "= 300", "= 301", ANALYSES | {"draw_figures"} | REPORT),
+        ("scripts/multibirth/models/solver.py", "= 120", "= 121", ANALYSES | {"draw_figures"} | REPORT),
         (
             "scripts/multibirth/records/formats/parquet.py",
             '"""',

@@ -8,6 +8,9 @@ from multibirth.models.inference import Z, wald
 from multibirth.models.likelihoods import Jeffreys
 from multibirth.models.solver import Maximum, maximise
 
+MAX_STRIDES = 60
+MAX_FAILURES = 5
+
 
 def contrast_columns(fit: Fit, contrasts: Floats) -> dict[str, Floats]:
     """Estimate, test and interval for each row of weights on the coefficients."""
@@ -32,7 +35,7 @@ def profile_intervals(fit: Fit, contrasts: Floats) -> Floats:
 
 def _signed_root(fit: Fit, contrast: Floats) -> float:
     estimate = float(contrast @ fit.estimates)
-    held = _held_at(fit, contrast @ fit.sample.to_original, -estimate, fit.maximum)
+    held = _held_at(fit, contrast @ fit.sample.to_original, -estimate, fit.maximum, detours=3)
     return float(np.sign(estimate) * _root_drop(fit, held.value)) if held.converged else np.nan
 
 
@@ -40,17 +43,18 @@ def _root_drop(fit: Fit, value: float) -> float:
     return float(np.sqrt(2 * max(fit.maximum.value - value, 0)))
 
 
-def _held_at(fit: Fit, contrast: Floats, distance: float, near: Maximum) -> Maximum:
+def _held_at(fit: Fit, contrast: Floats, distance: float, near: Maximum, detours: int = 0) -> Maximum:
     """The maximum with the contrast held at a distance from its estimate."""
     across = np.linalg.svd(contrast[None, :])[2][1:].T
     gap = distance - float(contrast @ (near.coefficients - fit.maximum.coefficients))
     ridge = np.linalg.lstsq(near.curvature, contrast, rcond=1e-15)[0]
-    held = maximise(fit.objective, near.coefficients + gap * ridge / (contrast @ ridge), across)
-    if held.converged or abs(gap) < 1e-2 * abs(distance):
+    start = near.coefficients + gap * ridge / (contrast @ ridge)
+    held = maximise(fit.objective, start, across)
+    if held.converged or not detours:
         return held
     # The leap was too long for Newton's method, so go by way of the midpoint.
-    halfway = _held_at(fit, contrast, distance - gap / 2, near)
-    return _held_at(fit, contrast, distance, halfway) if halfway.converged else held
+    halfway = _held_at(fit, contrast, distance - gap / 2, near, detours - 1)
+    return _held_at(fit, contrast, distance, halfway, detours - 1) if halfway.converged else held
 
 
 def _reach(fit: Fit, contrast: Floats) -> float:
@@ -72,22 +76,23 @@ def _reach(fit: Fit, contrast: Floats) -> float:
 
 
 def _reach_by_bracketing(fit: Fit, contrast: Floats) -> float:
-    inside, outside, near = 0.0, np.inf, fit.maximum
-    previous = (0.0, 0.0)
-    distance = Z * float(np.sqrt(contrast @ fit.scaled_covariance @ contrast))
-    for _ in range(80):
-        held = _held_at(fit, contrast, distance, near)
-        root = _root_drop(fit, held.value) if held.converged else np.inf
+    """Walk outwards from the last point known to be inside. A penalised likelihood can have lower, false peaks."""
+    inside, inside_root, near, failures = 0.0, 0.0, fit.maximum, 0
+    stride = Z * float(np.sqrt(contrast @ fit.scaled_covariance @ contrast))
+    for _ in range(MAX_STRIDES):
+        held = _held_at(fit, contrast, inside + stride, near)
+        if not held.converged:
+            stride, failures = stride / 4, failures + 1
+            if failures > MAX_FAILURES:
+                break
+            continue
+        root = _root_drop(fit, held.value)
         if abs(root - Z) < 1e-7:
-            return distance
+            return inside + stride
+        # The signed root is nearly linear in the contrast, so a secant step lands close.
+        secant = stride * (Z - inside_root) / (root - inside_root) if root > inside_root else np.inf
         if root < Z:
-            inside, near = distance, held
+            inside, inside_root, near, stride = inside + stride, root, held, min(secant - stride, 2 * stride)
         else:
-            outside = distance
-        # The signed root is nearly linear in the contrast, so secant steps rarely leave the bracket.
-        guess = np.nan
-        if held.converged and root != previous[1]:
-            guess = distance + (Z - root) * (distance - previous[0]) / (root - previous[1])
-            previous = (distance, root)
-        distance = guess if inside < guess < min(outside, 4 * distance) else min((inside + outside) / 2, 2 * distance)
+            stride = secant
     return np.nan

@@ -7,8 +7,9 @@ import numpy as np
 
 from multibirth.models.arrays import Floats
 
-MAX_STEPS = 300
+MAX_STEPS = 120
 MAX_HALVINGS = 40
+NEGLIGIBLE_GAIN = 1e-11
 
 
 class Point(NamedTuple):
@@ -43,6 +44,7 @@ def maximise(objective: Objective, start: Floats, directions: Floats | None = No
     """Climb from `start`, moving only along the columns of `directions` if they are given."""
     free = np.eye(len(start)) if directions is None else directions
     at, point, step = start, objective(start), np.zeros_like(start)
+    gain = np.inf
     for _ in range(MAX_STEPS):
         if not np.isfinite(point.value):
             break
@@ -51,8 +53,9 @@ def maximise(objective: Objective, start: Floats, directions: Floats | None = No
         usable = np.abs(bends) > 1e-15 * np.abs(bends).max(initial=0)
         axes = free @ axes[:, usable]
         step = axes @ (point.score @ axes / np.abs(bends[usable]))
-        gain = float(step @ point.score)
-        if gain < objective.tolerance:
+        gain, last_gain = float(step @ point.score), gain
+        # A negligible gain that has stopped shrinking is rounding error.
+        if gain < objective.tolerance or last_gain <= gain < NEGLIGIBLE_GAIN:
             return Maximum(at + step, point.value + gain / 2, point.curvature, step, converged=True)
         for _ in range(MAX_HALVINGS):
             trial = objective(at + step)

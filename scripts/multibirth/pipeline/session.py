@@ -1,6 +1,7 @@
 """What the Snakefile calls: choose the studies, run a job, and end a failed run with its reason."""
 
 import atexit
+import gc
 import logging
 import os
 import sys
@@ -27,6 +28,9 @@ class Session:
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         # Jobs already run side by side, and one BLAS thread adds in the same order on every machine.
         os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
+        # Most objects here are imported modules. Sweeping them for garbage, above all at exit, takes a fifth of a run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         self.workflow = workflow
         self.plans: dict[str, Plan] = {}
         self.locks: list[FileLock] = []
