@@ -1,6 +1,7 @@
 """One look for every figure."""
 
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterable
@@ -90,7 +91,10 @@ def labelled_rows(
     labels: list[str], least_row: float = 0.27, top: float = 0.3, right: float = 0.2
 ) -> tuple[Figure, Axes]:
     """One panel with a labelled row for each label, the first at the top."""
-    wrapped = [wrap(label, 36 if right < 1 else 27, 4) for label in labels]
+    width = 36 if right < 1 else 30
+    # A closing bracket's worth of text reads best on a line of its own.
+    pieces = [re.split(r" (?=\([^()]*\)$)", label) if len(label) > width else [label] for label in labels]
+    wrapped = ["\n".join(wrap(piece, width, 5) for piece in label) for label in pieces]
     longest = max(len(line) for label in wrapped for line in label.split("\n"))
     row = max(least_row, 0.165 * max(label.count("\n") + 1 for label in wrapped) + 0.06)
     figure, (axes,) = panels(1, row * len(labels) + 0.85 + top, left=0.3 + CHARACTER * longest, top=top, right=right)

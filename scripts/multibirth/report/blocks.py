@@ -34,6 +34,12 @@ class Table:
     text_columns: int = 1
     folded: bool = False
 
+    def column_widths(self, wrap_header: bool = False) -> list[int]:
+        """In characters."""
+        header = [max(name.split(), key=len, default="") for name in self.header] if wrap_header else self.header
+        full_rows = (row for row in self.rows if len(row) == len(header))
+        return [max(map(len, column)) for column in zip(header, *full_rows, strict=True)]
+
 
 @dataclass
 class Figure:

@@ -30,6 +30,5 @@ def write_excel(document: Document, path: Path) -> None:
                         look = style(bold=line == 2 or len(row) == 1, align="right" if is_figure else "left")
                         sheet.write_string(line, column, text, look)
             sheet.write_string(len(table.rows) + 4, 0, table.note)
-            for column in range(len(table.header)):
-                longest = max(len(row[column]) for row in (table.header, *table.rows) if len(row) == len(table.header))
-                sheet.set_column(column, column, min(longest + 2, 60))
+            for column, width in enumerate(table.column_widths()):
+                sheet.set_column(column, column, min(width + 2, 60))

@@ -8,9 +8,10 @@ import pandas as pd
 from multibirth.counts.table import EVENT
 from multibirth.models.arrays import quantiles
 from multibirth.models.sample import Sample
-from multibirth.summaries.bands import Groups
+from multibirth.summaries.bands import Groups, grouped
 
 MAX_MATRIX_VARIABLES = 6
+MATRIX_BANDS = 8
 
 
 def boxes(sample: Sample, hide_below: int) -> pd.DataFrame:
@@ -32,10 +33,13 @@ def boxes(sample: Sample, hide_below: int) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["variable", "event", "low", "q1", "median", "q3", "high", "outliers"])
 
 
-def pair_bins(sample: Sample, groups: dict[str, Groups], hide_below: int) -> pd.DataFrame:
+def pair_bins(sample: Sample, hide_below: int) -> pd.DataFrame:
     """For each pair of variables, each occupied square's count as a share of the pair's fullest."""
     shown = {EVENT: Groups(sample.is_event.astype(int), ["no", "yes"])}
-    shown |= {name: groups[name] for name in sample.basis.variables[:MAX_MATRIX_VARIABLES]}
+    shown |= {
+        name: grouped(sample.cells[name], sample, MATRIX_BANDS, 0)
+        for name in sample.basis.variables[:MAX_MATRIX_VARIABLES]
+    }
     rows = []
     for (across, x), (up, y) in combinations(shown.items(), 2):
         held = np.bincount(x.code * len(y.names) + y.code, sample.deliveries)

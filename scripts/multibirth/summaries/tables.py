@@ -44,7 +44,7 @@ def summarise(counts: Counts, study: Study) -> Tables:
         "private/notes": pd.DataFrame({"note": counts.notes}),
         "private/unused": _unused(counts, sample, study),
         "private/boxes": boxes(sample, study.hide_below),
-        "private/pair_bins": pair_bins(sample, groups, study.hide_below),
+        "private/pair_bins": pair_bins(sample, study.hide_below),
     }
 
 

@@ -33,6 +33,8 @@ def _overall(results: Results) -> str:
     if row.hidden:
         return f"{total} were analysed. One outcome was too rare among them for its count to be shown."
     counted = f"{digits.capital(results.event)} was recorded in {digits.count(row.events)} of {total}"
+    if row.events % 1 > 1e-6:
+        counted += " (a twin counts as half of one)"
     if study.case_control or study.matched:
         return f"{counted}. They were chosen by their outcome, so this is not a rate."
     per_1000 = rate(row, "95% CI ").replace(" (", " per 1,000 (")

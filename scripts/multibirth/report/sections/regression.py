@@ -1,0 +1,141 @@
+"""Table 2, with the slopes, fit statistics and tests that go with it."""
+
+import math
+from collections.abc import Iterator
+
+from multibirth.report.blocks import Block, Heading, Paragraph, Table
+from multibirth.report.sections import wording
+from multibirth.report.sections.wording import METHODS, hiding_note, is_clear, sentences, unless_hidden
+from multibirth.sharing import digits
+from multibirth.sharing.results import Results, link_name
+
+
+def regression_blocks(results: Results) -> Iterator[Block]:
+    study, rows = results.study, []
+    has_ratios = "logit" in study.links
+    for model in results.rows("models"):
+        rows.append([f"{digits.capital(link_name(model.link))}, by {METHODS[model.method]}"])
+        for row in results.rows("coefficients", link=model.link):
+            decimals = digits.decimals_for(row.std_error, 3, 3)
+            value, error, low, high = (
+                digits.fixed(x, decimals) for x in (row.estimate, row.std_error, row.conf_low, row.conf_high)
+            )
+            limits = digits.BLANK if math.isnan(row.estimate) else f"{low} to {high}"
+            cells = [value, error, digits.fixed(row.statistic, 2), digits.p_value(row.p_value), limits]
+            if has_ratios:
+                cells.append(wording.odds_ratio(row) if model.link == "logit" and row.term != "intercept" else "")
+            rows.append([results.term(row.term), *unless_hidden(row, *cells)])
+    method, is_t = results.model.method, study.is_survey
+    header = [
+        "Term",
+        "Estimate",
+        "Standard error",
+        "t" if is_t else "z",
+        "p",
+        "95% CI",
+        *["Odds ratio (95% CI)"] * has_ratios,
+    ]
+    references = [
+        f"{results.label(name)} {level}" for name, level in results.references.items() if (name,) in results.terms
+    ]
+    note = sentences(
+        {
+            "firth": "Intervals and tests come from the profile of the penalised likelihood; z is its signed root.",
+            "exact": "Intervals and p-values are exact. An estimate with an infinite limit is median unbiased.",
+        }.get(
+            method, "Wald tests and intervals" + (", from design-based errors." if study.has_sampling_design else ".")
+        ),
+        "identity" in study.links and "The linear probability model has robust errors.",
+        bool(references) and f"Reference: {digits.listing(references)}.",
+        any(len(term) > 1 for term in results.terms)
+        and "A variable that is in an interaction has its own row at the other's reference level, or at zero.",
+        bool(study.splines) and "Primed terms are the curved parts of a spline, and mean nothing alone.",
+        bool(study.case_control) and "The intercept is corrected to the known prevalence.",
+        hiding_note(results, results.rows("coefficients")),
+    )
+    yield Heading("Regression")
+    yield Paragraph(_agreement(results))
+    yield Table(f"Regression of {results.event}", header, rows, note, "Table 2")
+    yield _slopes(results)
+    yield _fit_statistics(results)
+    tests = [
+        [
+            link_name(row.link),
+            results.term(row.term),
+            row.test,
+            digits.fixed(row.statistic, 2),
+            wording.degrees(row),
+            digits.p_value(row.p_value),
+        ]
+        for row in results.rows("term_tests")
+    ]
+    note = "Each term is tested given all the others, except those that contain it."
+    yield Table("Tests of whole terms", ["Link", "Term", "Test", "Statistic", "df", "p"], tests, note, text_columns=3)
+
+
+def _agreement(results: Results) -> str:
+    lead, found = results.rows("coefficients", link=results.lead), []
+    for link in (link for link in results.study.links if link != results.lead):
+        pairs = [
+            (a, b)
+            for a, b in zip(lead, results.rows("coefficients", link=link), strict=True)
+            if a.term != "intercept" and a.p_value >= 0
+        ]
+        differ = [results.term(a.term) for a, b in pairs if is_clear(a) != is_clear(b) or a.estimate * b.estimate < 0]
+        both = f"The {link_name(results.lead)} and {link_name(link)} models"
+        if differ:
+            found.append(f"{both} differ in sign, or in significance at the 5% level, for {digits.listing(differ)}.")
+        elif pairs:
+            found.append(f"{both} agree on every predictor's sign, and on which are significant at the 5% level.")
+    return sentences(*found)
+
+
+def _slopes(results: Results) -> Table:
+    shown = [row for row in results.rows("effects") if row.within and not row.level]
+    rows = [
+        [
+            link_name(row.link),
+            results.effect(row),
+            *unless_hidden(row, wording.estimate(row), digits.p_value(row.p_value)),
+        ]
+        for row in shown
+    ]
+    note = "A slope within a level is the variable's own coefficient plus that of its interaction with the level."
+    return Table("Slopes within each level", ["Link", "Slope", "Estimate (95% CI)", "p"], rows, note, text_columns=2)
+
+
+def _fit_statistics(results: Results) -> Table:
+    models = results.table("models")
+    measures = {
+        "deviance": "Residual deviance",
+        "df_residual": "Residual df",
+        "deviance_p": "Deviance p",
+        "null_deviance": "Null deviance",
+        "dispersion": "Deviance / df",
+        "pearson_dispersion": "Pearson chi-square / df",
+        "aic": "Design-based AIC" if results.study.is_survey else "AIC",
+        "bic": "BIC",
+    }
+    special = {"df_residual": digits.count, "deviance_p": digits.p_value}
+    rows = [
+        [
+            name,
+            *map(
+                special.get(column, lambda x, d=3 if "dispersion" in column else 2: digits.fixed(x, d)), models[column]
+            ),
+        ]
+        for column, name in measures.items()
+        if column in models and models[column].notna().any()
+    ]
+    note = sentences(
+        "dispersion" in models
+        and (
+            "On records of single outcomes, neither the deviance nor its ratio to df tests the fit: see the model "
+            "checks."
+        ),
+        "identity" in results.study.links
+        and "The linear probability model's figures are those of least squares, and do not compare with the others.",
+    )
+    return Table(
+        "Fit statistics", ["Measure", *(digits.capital(link_name(link)) for link in models["link"])], rows, note
+    )

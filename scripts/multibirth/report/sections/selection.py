@@ -1,0 +1,59 @@
+"""Table 3, and the ranking that also lets interactions in."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from multibirth.report.blocks import Block, Heading, Paragraph, Table
+from multibirth.report.sections.wording import sentences
+from multibirth.sharing import digits
+from multibirth.sharing.results import Results, link_name
+
+MAX_MODELS_SHOWN = 32
+
+
+def selection_blocks(results: Results) -> Iterator[Block]:
+    main, full = results.table("selection_main"), results.table("selection")
+    if not len(main):
+        return
+    yield Heading("Variable selection")
+    has_interactions = any(len(term) > 1 for term in results.terms)
+    yield Paragraph(_winners(results, main, "Among the main effects" if has_interactions else "Of all subsets"))
+    yield _ranking(results, main, "AIC of each subset of the predictors", "Table 3")
+    if has_interactions:
+        yield Paragraph(_winners(results, full, "Once interactions may enter"))
+        yield _ranking(results, full, "AIC of each subset, interactions included", "")
+
+
+def _winners(results: Results, table: pd.DataFrame, among: str) -> str:
+    links: dict[str, list[str]] = {}
+    for row in table.groupby("link", sort=False).head(1).itertuples():
+        links.setdefault(str(row.model), []).append(link_name(str(row.link)))
+    best = "; and ".join(f"“{results.model_name(model)}” for {digits.listing(names)}" for model, names in links.items())
+    close = int((table[table["link"] == results.lead]["delta"] < 2).sum()) - 1
+    rivals = f"{close} other model{'s are' if close > 1 else ' is'}" if close else "no other model is"
+    doubt = ", so the choice is not firm" if close else ""
+    return f"{among}, the lowest AIC belongs to {best}. For {link_name(results.lead)}, {rivals} within 2 of it{doubt}."
+
+
+def _ranking(results: Results, table: pd.DataFrame, caption: str, label: str) -> Table:
+    links = results.study.links
+    found: dict[tuple[Any, Any], Any] = {(row.model, row.link): row for row in table.itertuples()}
+    models = list(dict.fromkeys([*table[table["link"] == results.lead]["model"], *table["model"]]))
+    separated, rows = set(table[table["separated"]]["model"]), []
+    for model in models[:MAX_MODELS_SHOWN]:
+        rows.append([results.model_name(model) + " †" * (model in separated)])
+        for row in (found.get((model, link)) for link in links):
+            weight = digits.fixed(row.weight, 3) if row and row.weight >= 0.001 else "<0.001"
+            rows[-1] += [digits.fixed(row.aic, 2), digits.fixed(row.delta, 2), weight] if row else [digits.BLANK] * 3
+    header = ["Model", *(name for link in links for name in (f"{digits.capital(link_name(link))} AIC", "Δ", "Weight"))]
+    note = sentences(
+        "Every model is fitted to the same records. Δ is its AIC less the lowest.",
+        results.study.is_survey and "The AIC is design-based.",
+        not table["all_listed"].all()
+        and "Only the best models are listed, found by an exact search. The weights are over those listed.",
+        len(models) > MAX_MODELS_SHOWN and f"The best {MAX_MODELS_SHOWN} of {len(models):,} are shown.",
+        bool(separated) and "† Separated: the AIC uses the likelihood's upper limit.",
+    )
+    return Table(caption, header, rows, note, label)
