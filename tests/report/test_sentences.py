@@ -34,6 +34,15 @@ def test_separated_data_are_labelled_at_the_top_and_in_the_table(tmp_path):
     )
 
 
+def test_one_level_among_many_is_not_a_finding_unless_the_variable_is(tmp_path):
+    towns = [f"T{n}" for n in range(20)]
+    study = write_study(
+        tmp_path, ward(3000).assign(town=np.resize(towns, 3000)), variables={"town": {"levels": towns}}, model="town"
+    )
+    text = text_of(study)
+    assert "that stand out may be chance" in text and "were higher" not in text
+
+
 def test_an_empty_level_is_named(tmp_path):
     variables = {"town": {"levels": ["West", "North", "East"]}}
     assert "no complete record for town North" in text_of(

@@ -1,6 +1,7 @@
 """Figures of what the models estimate."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -18,25 +19,32 @@ MAX_FOREST_ROWS = 60
 
 
 def forest(results: Results) -> Figure | None:
-    rows = results.rows("odds_ratios")
-    names = [results.effect(row) for row in rows]
-    if results.study.method == "exact":
-        rows = results.rows("coefficients")
-        names = [results.term(row.term) for row in rows]
-    shown = [
-        (name, row.odds_ratio, row.odds_ratio_low, row.odds_ratio_high) for name, row in zip(names, rows, strict=True)
-    ]
-    return forest_plot([row for row in shown if np.isfinite(row[1])][:MAX_FOREST_ROWS])
+    is_exact, shown = results.study.method == "exact", []
+    found = [row for row in results.rows("coefficients" if is_exact else "odds_ratios") if np.isfinite(row.odds_ratio)]
+    for variable, group in groupby(found[:MAX_FOREST_ROWS], lambda row: None if is_exact else row.variable):
+        rows = list(group)
+        names = [results.term(row.term) if is_exact else results.effect(row) for row in rows]
+        if variable and len(rows) > 2 and not rows[0].within:
+            # Many levels read better under one heading.
+            shown.append((f"{results.label(variable)}, against {rows[0].versus}:", np.nan, np.nan, np.nan))
+            names = [row.level for row in rows]
+        shown += [
+            (name, row.odds_ratio, row.odds_ratio_low, row.odds_ratio_high)
+            for name, row in zip(names, rows, strict=True)
+        ]
+    return forest_plot(shown)
 
 
 def forest_plot(rows: Sequence[tuple[str, float, float, float]], pooled: Sequence[int] = ()) -> Figure | None:
-    """Odds ratios on a log axis. An interval that runs off the axis ends in an arrow."""
+    """Odds ratios on a log axis. An interval that runs off it ends in an arrow, and a row of NaN is a heading."""
     if not rows:
         return None
-    texts = [ratio(*row[1:]) for row in rows]
+    texts = [ratio(*row[1:]) if np.isfinite(row[1]) else "" for row in rows]
     figure, axes = labelled_rows([row[0] for row in rows], right=max(0.15 + 0.068 * max(map(len, texts)), 1))
     for index, text in enumerate(texts):
         axes.text(1.04, index, text, transform=axes.get_yaxis_transform(), va="center", size=8.5)
+        if not text:
+            axes.get_yticklabels()[index].set_fontstyle("italic")
     value, low, high = np.array([row[1:] for row in rows]).T
     ends = np.log(np.concatenate([np.concatenate([low, high]).clip(1e-3, 1e3), value.clip(1e-12, 1e12), [1]]))
     left, right = np.exp(

@@ -78,7 +78,7 @@ def _name_edge(
         axes.annotate(text, at, offset, textcoords="offset points", annotation_clip=False, **style)
 
     for index in range(0, len(names), int(np.ceil(len(names) * 9.5 / points))):
-        name = names[index] if len(names[index]) <= 14 else f"{names[index][:13]}…"
+        name = names[index] if len(names[index]) <= 14 else f"{names[index][:6]}…{names[index][-7:]}"
         style = {"ha": "right", "va": "center", "rotation": 0 if upright else 90, "rotation_mode": "anchor"}
         put(wrap(name, 15), _place(index, names), 3, size=8, **style)
     title = wrap(results.event if variable == EVENT else results.label(variable), int(points / 6.2))
@@ -87,7 +87,7 @@ def _name_edge(
 
 def rates(results: Results) -> Figure | None:
     rows = [row for row in results.rows("rates") if row.variable != "(all)"]
-    return _error_bars(results, rows, [f"{results.label(row.variable)}: {row.level}" for row in rows])
+    return _error_bars(results, rows, [f"{wrap(results.label(row.variable), 24, 1)}: {row.level}" for row in rows])
 
 
 def two_way_rates(results: Results) -> Figure | None:

@@ -41,7 +41,11 @@ class Results:
 
     @property
     def title(self) -> str:
-        return self.study.title or f"{capital(self.event) if self.study.outcome.label else 'Results'}: {self.name}"
+        return self.study.title or f"{capital(self.event_label or 'results')}: {self.name}"
+
+    @property
+    def event_label(self) -> str | None:
+        return self.study.outcome.label or ("multiple birth" if self.study.studies_plurality else None)
 
     @property
     def lead(self) -> str:
@@ -54,12 +58,12 @@ class Results:
 
     @property
     def event(self) -> str:
-        return self.study.outcome.label or "the outcome"
+        return self.event_label or "the outcome"
 
     @property
     def outcomes(self) -> tuple[str, str]:
         """Headings for the records without the event, and with it."""
-        label = self.study.outcome.label
+        label = self.event_label
         return (f"No {label}", capital(label)) if label else ("Without the outcome", "With the outcome")
 
     @property

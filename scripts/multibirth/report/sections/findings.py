@@ -57,6 +57,19 @@ def _associations(results: Results) -> Iterator[str]:
     for variable in results.study.predictors:
         rows = [row for row in results.rows("effects", link=results.lead, variable=variable) if row.p_value >= 0]
         clear = sorted(filter(is_clear, rows), key=lambda row: row.p_value)
+        tests = results.rows("term_tests", link=results.lead, term=variable)
+        if (
+            clear
+            and len({row.level for row in rows}) > 1
+            and variable not in modifiers
+            and not any(map(is_clear, tests))
+        ):
+            # Among many levels, some will stand out by chance.
+            yield (
+                f"Taken as a whole, {results.label(variable)} showed no clear association "
+                f"({digits.p_phrase(tests[0].p_value)}), so the single comparisons that stand out may be chance."
+            )
+            continue
         for row in clear[:MAX_EFFECTS_A_VARIABLE]:
             yield _effect(results, row)
         if (more := len(clear) - MAX_EFFECTS_A_VARIABLE) > 0:
@@ -64,7 +77,6 @@ def _associations(results: Results) -> Iterator[str]:
                 f"The forest plot and tables show {more} more clear difference{'s' * (more > 1)} by "
                 f"{results.label(variable)}."
             )
-        tests = results.rows("term_tests", link=results.lead, term=variable)
         if rows and not clear and any(map(is_clear, tests)):
             yield (
                 f"Taken as a whole, {results.label(variable)} was associated with {results.event} "

@@ -59,7 +59,7 @@ def estimate(row: Any, scale: float = 1, lead: str = "") -> str:
 
 
 def rate(row: Any, lead: str = "") -> str:
-    return digits.interval(1000 * row.rate, 1000 * row.conf_low, 1000 * row.conf_high, lead=lead)
+    return digits.interval(1000 * row.rate, 1000 * row.conf_low, 1000 * row.conf_high, 1, lead)
 
 
 def degrees(row: Any) -> str:
