@@ -126,6 +126,12 @@ def test_an_empty_reference_level_and_a_constant_variable_get_no_rows(tmp_path):
     assert set(multibirth.analyse(study)["coefficients"]["term"]) == {"intercept", "religion=Christianity"}
 
 
+def test_a_robust_error_of_zero_is_blank_and_never_significant(tmp_path):
+    tables = analyse_plain(tmp_path, two_by_two(12, 30, 0, 51), "x", links=["identity"])
+    assert tables["coefficients"]["p_value"].isna().tolist() == [True, False]
+    assert tables["models"]["collapsed_errors"][0]
+
+
 def test_two_hospitals_are_too_few_clusters(tmp_path):
     with pytest.raises(Refusal, match="put them in the model"):
         multibirth.analyse(write_study(tmp_path, ward(), cluster="town"))

@@ -128,6 +128,12 @@ def test_an_audit_that_finds_faults_exits_zero_and_verifies(tmp_path):
     assert multibirth.verify(tmp_path) == {"paper": []}
 
 
+def test_an_audit_never_replaces_a_study_of_the_same_name(copy):
+    with pytest.raises(multibirth.Refusal, match="would replace them"):
+        multibirth.audit_file(copy / "ward.yaml", copy / "out")
+    assert (copy / "out/reports/ward.html").exists()
+
+
 def test_init_never_replaces_a_study_file(copy):
     with pytest.raises(multibirth.Refusal, match="may hold your edits"):
         multibirth.init(copy / "ward.csv", out=copy / "ward.yaml")

@@ -46,7 +46,7 @@ def awkward_study(folder, seed):
     return write_plain_study(folder, table, str(random.choice(MODELS)), **keys)
 
 
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize("seed", [*range(48), 94])
 def test_an_awkward_study_gets_a_clean_report_or_a_refusal(seed, tmp_path):
     try:
         text = text_of(awkward_study(tmp_path, seed), figures=seed % 5 == 0)

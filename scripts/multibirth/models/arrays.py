@@ -15,6 +15,11 @@ Values = dict[str, Floats]  # by variable: a number as it is, a level as its pos
 Tables = dict[str, pd.DataFrame]
 
 
+def as_count(total: float) -> float:
+    """An int where it is whole, so that a table prints 969 and not 969.0."""
+    return round(total) if abs(total - round(total)) < 1e-7 else float(total)
+
+
 def quantiles(values: Floats, weights: Floats, probabilities: ArrayLike) -> Floats:
     """What R's default `quantile` gives once each value is repeated by its weight."""
     order = np.argsort(values)

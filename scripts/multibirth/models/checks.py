@@ -66,6 +66,8 @@ def residual_bins(fit: Fit, study: Study) -> pd.DataFrame:
 
 def collinearity(fit: Fit) -> pd.DataFrame:
     """Fox and Monette's generalised variance inflation factors, as in car::vif."""
+    if fit.has_collapsed_errors():
+        return pd.DataFrame()
     basis, skip = fit.sample.basis, int(fit.sample.basis.intercept)
     covariance = fit.scaled_covariance[skip:, skip:]
     error = np.sqrt(np.diag(covariance))

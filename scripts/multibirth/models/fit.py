@@ -16,6 +16,7 @@ from multibirth.refusal import Refusal
 from multibirth.study.schema import Study
 
 Likelihood = Binomial | Jeffreys | Squares | Conditional
+COLLAPSED = 1e-10  # a robust variance this far below the model's own is zero, but for rounding
 MIN_GROUP = 5  # the median pattern size below which minimum chi-square is badly biased
 
 
@@ -25,7 +26,8 @@ class Fit:
     link: Link
     method: str
     objective: Likelihood
-    maximum: Maximum  # on the sample's standardised columns, like `scaled_covariance`
+    maximum: Maximum  # on the sample's standardised columns, like the next two
+    information: Floats
     scaled_covariance: Floats
     df: float  # of its t statistics; infinite for z
     separated: bool
@@ -71,7 +73,16 @@ class Fit:
 
     def std_errors(self, gradients: Floats) -> Floats:
         """Delta-method errors, given a row of derivatives by the coefficients for each quantity."""
-        return np.sqrt(quadratic_forms(gradients @ self.sample.to_original, self.scaled_covariance).clip(min=0))
+        scaled = gradients @ self.sample.to_original
+        variance = quadratic_forms(scaled, self.scaled_covariance)
+        collapsed = variance < COLLAPSED * quadratic_forms(scaled, np.linalg.inv(self.information))
+        return np.sqrt(np.where(collapsed, np.nan, variance).clip(min=0))
+
+    def has_collapsed_errors(self, columns: list[int] | None = None) -> bool:
+        """A robust variance is falsely zero for a level that lies in one cluster, or that a line fits exactly."""
+        block = np.ix_(*[columns or range(len(self.information))] * 2)
+        root = np.linalg.inv(np.linalg.cholesky(np.linalg.inv(self.information)[block]))
+        return bool(np.linalg.eigvalsh(root @ self.scaled_covariance[block] @ root.T)[0] < COLLAPSED)
 
 
 def likelihood(sample: Sample, link: Link, columns: list[int] | None = None) -> Binomial | Squares | Conditional:
@@ -127,7 +138,7 @@ def fit_model(sample: Sample, study: Study, link: Link) -> Fit:
     if study.case_control:
         prevalence = study.case_control.prevalence
         shift = float(np.log(prevalence / (1 - prevalence) * sample.others.sum() / sample.events.sum()))
-    return Fit(sample, link, method, objective, maximum, covariance, df, bool(separating), shift)
+    return Fit(sample, link, method, objective, maximum, information, covariance, df, bool(separating), shift)
 
 
 def score_variance(sample: Sample, link: Link, x: Floats, coefficients: Floats) -> Floats:

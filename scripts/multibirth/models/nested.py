@@ -17,13 +17,15 @@ def warm_start(parent: Maximum, kept: list[int]) -> Floats | None:
     """Where the parent's quadratic approximation peaks once its other columns are held at zero."""
     if parent.drifting:
         return None
-    return np.linalg.solve(parent.curvature[np.ix_(kept, kept)], (parent.curvature @ parent.coefficients)[kept])
+    return np.linalg.lstsq(parent.curvature[np.ix_(kept, kept)], (parent.curvature @ parent.coefficients)[kept])[0]
 
 
 def column_test(sample: Sample, study: Study, link: Link, tested: list[int], whole: Maximum) -> dict[str, float | str]:
     """That these columns add nothing: a likelihood-ratio test where one is valid, and otherwise a robust Wald test."""
     if sample.design or link is IDENTITY:
         fit = fit_model(sample, study, link)
+        if fit.has_collapsed_errors(tested):
+            return {"test": "Wald", "statistic": np.nan, "df": len(tested), "p_value": np.nan}
         covariance = fit.scaled_covariance[np.ix_(tested, tested)]
         return {"test": "Wald", **joint_wald_test(fit.maximum.coefficients[tested], covariance, fit.df)}
     kept = [column for column in range(sample.scaled.shape[1]) if column not in tested]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, SHARE, STRATUM, UNIT, WEIGHT, Counts
-from multibirth.models.arrays import Bools, Floats, Ints, Values, group_rows, quantiles
+from multibirth.models.arrays import Bools, Floats, Ints, Values, as_count, group_rows, quantiles
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.design import Design
 from multibirth.models.matched import Conditional
@@ -45,8 +45,8 @@ class Sample:
         _refuse_one_outcome(cells, flow)
         deliveries = cells[RECORDS].to_numpy() * cells[SHARE].to_numpy()
         if (cells[SHARE] != 1).any():
-            flow.append(("counting each baby as 1/plurality of a delivery", float(deliveries.sum())))
-        flow.append(("analysed", float(deliveries.sum())))
+            flow.append(("counting each baby as 1/plurality of a delivery", as_count(deliveries.sum())))
+        flow.append(("analysed", as_count(deliveries.sum())))
         # Survey weights are scaled to leave n as it is.
         weight = (cells[SHARE] * cells[WEIGHT]).to_numpy() / np.average(cells[WEIGHT], weights=deliveries)
 

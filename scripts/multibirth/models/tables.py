@@ -9,7 +9,7 @@ import pandas as pd
 
 from multibirth.counts.table import Counts
 from multibirth.models import checks, diagnostics, predictions
-from multibirth.models.arrays import Tables
+from multibirth.models.arrays import Tables, as_count
 from multibirth.models.contrasts import crude_odds_ratios, effects
 from multibirth.models.exact import exact_coefficients
 from multibirth.models.fit import Fit, fit_model, likelihood, supremum
@@ -100,7 +100,7 @@ def _estimates(fit: Fit, study: Study, roc: Roc | None, profile: bool) -> Tables
         "method": fit.method,
         "separated": fit.separated,
     }
-    overview |= {"df_test": fit.df} | (roc.area() if roc else NO_AREA)
+    overview |= {"df_test": fit.df, "collapsed_errors": fit.has_collapsed_errors()} | (roc.area() if roc else NO_AREA)
     if link is not IDENTITY and not sample.matched and overview["df_residual"] > 0:
         tails = link.tails(sample.scaled @ fit.maximum.coefficients)
         odds = np.exp((tails.log_p - tails.log_q).clip(-600, 600))
@@ -127,7 +127,7 @@ def _overview(sample: Sample, study: Study, link: Link, maximum: Maximum) -> dic
     return {
         "method": "",
         "n": sample.n,
-        "events": sample.deliveries @ sample.is_event,
+        "events": as_count(float(sample.deliveries @ sample.is_event)),
         "df_residual": sample.n - len(columns),
         "deviance": deviance,
         "null_deviance": -2 * supremum(sample, link, sample.columns([])).value,

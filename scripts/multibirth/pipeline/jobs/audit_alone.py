@@ -10,6 +10,7 @@ from multibirth.pipeline import provenance
 from multibirth.pipeline.fingerprints import checksum
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.store import save
+from multibirth.refusal import Refusal
 from multibirth.report.blocks import Document
 from multibirth.report.html import write_html
 from multibirth.report.sections.audit import audit_section
@@ -17,6 +18,11 @@ from multibirth.report.sections.provenance import provenance_section
 
 
 def write_audit(path: Path, outputs: Outputs) -> pd.DataFrame:
+    if outputs.counts.exists():
+        raise Refusal(
+            f'A study named "{outputs.name}" has its results here, and the audit would replace them.\n'
+            "Give another folder with --out, or rename the claims file."
+        )
     outputs.withdraw_all()
     claims = load_claims(path)
     table = audit_claims(claims)

@@ -28,6 +28,11 @@ def _estimation(results: Results) -> Iterator[str]:
     if model.separated:
         remedy = {"firth": " Firth's penalised estimates are shown, with profile intervals."}.get(model.method, "")
         yield f"The data are separated: some values go with one outcome only, so no ordinary estimate exists.{remedy}"
+    if any(getattr(row, "collapsed_errors", False) for row in results.rows("models")):
+        yield (
+            "A level lies within one cluster, or has one outcome only, so robust errors miss its variation. "
+            "Intervals that involve it are too narrow, or blank. Merge it with another level."
+        )
     blank = [row for row in results.rows("coefficients", link=results.lead) if row.estimate != row.estimate]
     if lost := [results.term(row.term) for row in blank if not getattr(row, "hidden", False)]:
         yield f"The records are too few to estimate {digits.listing(lost)}. Figures that depend on that are blank."
