@@ -15,8 +15,8 @@ TEXT_WIDTH = 17.5  # centimetres
 def write_word(document: Document, path: Path) -> None:
     word = docx.Document()
     word.core_properties.author = word.core_properties.comments = ""
-    word.styles["Normal"].font.size = Pt(9)
-    word.styles["Normal"].font.name = "Calibri"
+    word.styles["Normal"].font.size = Pt(8.5)
+    word.styles["Normal"].font.name = "Arial"
     page = word.sections[0]
     page.left_margin = page.right_margin = Cm(2)
     page.header.paragraphs[0].text = document.banner
@@ -26,7 +26,7 @@ def write_word(document: Document, path: Path) -> None:
         caption.keep_with_next, caption.space_before = True, Pt(14)
         grid = word.add_table(0, len(table.header), "Table Grid")
         # Word would give every column the same width. A heading may wrap, and so may a long label.
-        widths = [min(width, 32) + 3 for width in table.column_widths(wrap_header=True)]
+        widths = [min(width, 20) + 6 for width in table.column_widths(wrap_header=True)]
         grid.autofit = False
         for column, width in zip(grid.columns, widths, strict=True):
             column.width = Cm(TEXT_WIDTH * width / sum(widths))

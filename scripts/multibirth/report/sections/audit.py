@@ -14,6 +14,7 @@ PRINTED = "Checks of the printed numbers"
 VERDICTS = ("inconsistent", "suspect", "consistent", "not checkable")
 MAX_FINDINGS = 100
 REPEATED = 3
+FACTS = {"Published": "published", "Computed": "computed", "Working": "arithmetic", "Where": "where"}
 
 
 def audit_section(table: pd.DataFrame, synthetic: bool = False) -> Section:
@@ -67,7 +68,10 @@ def _findings(rows: list[Any]) -> Iterator[Finding]:
         alike.setdefault((row.verdict, row.check, row.subject, row.reason, row.arithmetic), []).append(row)
     for row, *same in alike.values():
         subject = _subject(row, *same)
-        facts = {"Published": row.published, "Computed": row.computed, "Working": row.arithmetic, "Where": row.where}
+        facts = {
+            name: "; ".join(dict.fromkeys(getattr(each, column) for each in (row, *same)))
+            for name, column in FACTS.items()
+        }
         yield Finding(row.verdict, sentences(digits.capital(row.check), subject and f"({subject})"), row.reason, facts)
 
 
