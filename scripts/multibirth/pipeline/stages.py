@@ -12,7 +12,6 @@ from multibirth.study.schema import Study
 _importing = Lock()
 
 OPTIONAL_KEYS = {"title", "source", "claims", "selection", "bootstrap", "imputation", "seed", "threshold", "hide_below"}
-WORDING = {"label", "unit"}
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Stage:
     doing: str
     module: str
     function: str
-    reads: tuple[str, ...] = ()  # which of the optional keys, and "wording"
+    reads: tuple[str, ...] = ()  # which of the optional keys, and "labels"
     assets: tuple[str, ...] = ()  # files in the package that it depends on, besides its imports
     tables: tuple[str, ...] = ()  # written even when empty, as users rely on them
     only_with: str | None = None  # a study key without which the stage has nothing to do
@@ -39,9 +38,11 @@ class Stage:
         """
         unread = OPTIONAL_KEYS - set(self.reads)
         update = {key: Study.model_fields[key].default for key in unread}
-        if "wording" not in self.reads:
-            blank = dict.fromkeys(WORDING)
-            update["outcome"] = study.outcome.model_copy(update={"label": None})
+        if "labels" not in self.reads:
+            blank = {"label": None}
+            # Reading checks the outcome against the number born if the label says that it is a multiple birth.
+            meaning = "multiple birth" if study.studies_plurality else None
+            update["outcome"] = study.outcome.model_copy(update={"label": meaning})
             update["variables"] = {name: each.model_copy(update=blank) for name, each in study.variables.items()}
         return study.model_copy(update=update)
 
@@ -74,18 +75,18 @@ ANALYSES = {
         "auditing the claims",
         "pipeline.jobs.audit",
         "audit_tables",
-        ("claims", "selection", "hide_below"),
+        ("claims", "selection", "hide_below", "labels"),
         only_with="claims",
     ),
 }
 
-EVERYTHING = (*OPTIONAL_KEYS, "wording")
+EVERYTHING = (*OPTIONAL_KEYS, "labels")
 
 # Each takes the plan, and writes its own files.
 JOBS = {
     "count": Stage("reading the records", "pipeline.jobs.count", "count_file"),
     "merge": Stage("merging the counts", "pipeline.jobs.count", "merge_counts"),
-    "draw": Stage("drawing the figures", "pipeline.jobs.draw", "draw_figures", ("hide_below", "wording")),
+    "draw": Stage("drawing the figures", "pipeline.jobs.draw", "draw_figures", ("hide_below", "labels")),
     "report": Stage("writing the report", "pipeline.jobs.report", "write_report", EVERYTHING, ("report/templates/*",)),
     "export_tables": Stage("writing Word and Excel files", "pipeline.jobs.export", "export_tables", EVERYTHING),
     "export_figures": Stage("writing the figure files", "pipeline.jobs.export", "export_figures", EVERYTHING),
