@@ -10,11 +10,13 @@ from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.contrasts import typical_values
 from multibirth.models.fit import Fit, fit_model, supremum
 from multibirth.models.inference import Z, chi_square_test
-from multibirth.models.links import IDENTITY
+from multibirth.models.links import IDENTITY, Link
 from multibirth.models.nested import column_test
 from multibirth.models.predictions import GRID_POINTS, predict
 from multibirth.models.rank import redundant_columns, standardise
 from multibirth.models.rates import rates_by
+from multibirth.models.sample import Sample
+from multibirth.models.solver import Maximum
 from multibirth.refusal import Refusal
 from multibirth.study.formula import term_name
 from multibirth.study.schema import Study
@@ -37,7 +39,8 @@ def fit_checks(fit: Fit, study: Study) -> pd.DataFrame:
     eta = fit.eta - fit.eta.mean()
     powers = standardise(np.column_stack([np.ones_like(eta), eta, eta**2]), intercept=True)[0]
     if np.ptp(eta) > 1e-9 and not redundant_columns(powers):
-        rows.append({"check": "link test"} | _added_columns_test(fit, study, powers, 1))
+        wider = fit.sample.with_columns(powers)
+        rows.append({"check": "link test"} | _added_columns_test(wider, study, fit.link, supremum(wider, fit.link), 1))
     return pd.DataFrame(rows)
 
 
@@ -88,6 +91,7 @@ def collinearity(fit: Fit) -> pd.DataFrame:
 def spline_checks(fit: Fit, study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     """For each number that enters as a line: a test of a natural spline in its place, and both curves."""
     sample, tests, curves = fit.sample, [], []
+    own_columns = sample.basis.matrix(sample.values)
     for name, values in sample.values.items():
         if name in sample.basis.levels or name in sample.basis.knots or len(pd.unique(values)) < MIN_SPLINE_VALUES:
             continue
@@ -95,16 +99,18 @@ def spline_checks(fit: Fit, study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
         spline = Basis([(name,)], {}, {name: knots}, intercept=False)
         if len(knots) < 3:
             continue
-        x = np.column_stack([sample.basis.matrix(sample.values), spline.matrix(sample.values)[:, 1:]])
+        x = np.column_stack([own_columns, spline.matrix(sample.values)[:, 1:]])
         scaled, to_original = standardise(x, sample.basis.intercept)
         if redundant_columns(sample.matched.with_matrix(scaled).case_minus_control() if sample.matched else scaled):
             continue
-        tests.append({"variable": name} | _added_columns_test(fit, study, scaled, len(knots) - 2))
+        wider = replace(sample, scaled=scaled, to_original=to_original)
+        top = supremum(wider, fit.link)
+        tests.append({"variable": name} | _added_columns_test(wider, study, fit.link, top, len(knots) - 2))
         if sample.matched or np.isnan(tests[-1]["p_value"]):
             continue
         grid = typical_values(sample) | {name: np.linspace(*inner_range(values, sample.total), GRID_POINTS)}
         try:
-            curved = fit_model(replace(sample, scaled=scaled, to_original=to_original), study, fit.link)
+            curved = fit_model(wider, study, fit.link, top)
         except Refusal:
             continue
         rows = sample.basis.matrix(grid)
@@ -114,10 +120,10 @@ def spline_checks(fit: Fit, study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     return pd.DataFrame(tests), pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
 
 
-def _added_columns_test(fit: Fit, study: Study, scaled: Floats, added: int) -> dict:
-    wider, width = fit.sample.with_columns(scaled), scaled.shape[1]
+def _added_columns_test(wider: Sample, study: Study, link: Link, top: Maximum, added: int) -> dict:
+    width = wider.scaled.shape[1]
     try:
-        return column_test(wider, study, fit.link, list(range(width - added, width)), supremum(wider, fit.link))
+        return column_test(wider, study, link, list(range(width - added, width)), top)
     except Refusal:
         # The study's own model stands. Only this wider one is separated, so the check has no result.
         return {"test": "not estimable", "statistic": np.nan, "df": added, "p_value": np.nan}

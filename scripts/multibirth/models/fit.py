@@ -110,9 +110,10 @@ def supremum(sample: Sample, link: Link, columns: list[int] | None = None, start
     return maximise(objective, null_start(sample, link, objective.x.shape[1]))
 
 
-def fit_model(sample: Sample, study: Study, link: Link) -> Fit:
+def fit_model(sample: Sample, study: Study, link: Link, unpenalised: Maximum | None = None) -> Fit:
+    """A caller that has already found this sample's `supremum` passes it, to save finding it again."""
     objective: Likelihood = likelihood(sample, link)
-    maximum = supremum(sample, link)
+    maximum = unpenalised or supremum(sample, link)
     separating = separating_columns(sample) if maximum.drifting and link is not IDENTITY else []
     method = "conditional" if sample.matched else "least_squares" if link is IDENTITY else "ml"
     if separating and (sample.matched or sample.design or study.method == "ml"):

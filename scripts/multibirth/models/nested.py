@@ -23,7 +23,7 @@ def warm_start(parent: Maximum, kept: list[int]) -> Floats | None:
 def column_test(sample: Sample, study: Study, link: Link, tested: list[int], whole: Maximum) -> dict[str, float | str]:
     """That these columns add nothing: a likelihood-ratio test where one is valid, and otherwise a robust Wald test."""
     if sample.design or link is IDENTITY:
-        fit = fit_model(sample, study, link)
+        fit = fit_model(sample, study, link, whole)
         if fit.has_collapsed_errors(tested):
             return {"test": "Wald", "statistic": np.nan, "df": len(tested), "p_value": np.nan}
         covariance = fit.scaled_covariance[np.ix_(tested, tested)]

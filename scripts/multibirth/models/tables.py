@@ -32,14 +32,13 @@ def fit_links(sample: Sample, study: Study) -> list[Fit]:
     return [] if study.method == "exact" else [fit_model(sample, study, LINKS[name]) for name in study.links]
 
 
-def model_tables(sample: Sample, study: Study, profile: bool = True, fits: list[Fit] | None = None) -> Tables:
+def model_tables(sample: Sample, study: Study, fits: list[Fit], profile: bool = True) -> Tables:
     """What a paper prints of a fit."""
     if study.method == "exact":
         table, top = exact_coefficients(sample), supremum(sample, LOGIT)
-        overview = _overview(sample, study, LOGIT, top) | {"method": "exact", "separated": top.drifting} | NO_AREA
+        overview = _overview(sample, study, LOGIT, top) | {"method": "exact", "separated": top.drifting}
         coefficients = table.assign(**exponentiated({name: table[name].to_numpy() for name in table}))
         return by_link([(LOGIT, {"models": pd.DataFrame([overview]), "coefficients": coefficients})])
-    fits = fits or fit_links(sample, study)
     curves = {} if sample.matched else {fit.link.name: Roc.of(sample, fit.fitted) for fit in fits}
     tables = by_link((fit.link, _estimates(fit, study, curves.get(fit.link.name), profile)) for fit in fits)
     found = tables["effects"]
@@ -50,14 +49,14 @@ def model_tables(sample: Sample, study: Study, profile: bool = True, fits: list[
 def fit_tables(counts: Counts, study: Study) -> Tables:
     sample = Sample.of(counts, study)
     fits = fit_links(sample, study)
-    tables = model_tables(sample, study, fits=fits)
+    tables = model_tables(sample, study, fits)
     return tables | (_further_tables(fits, study, tables["effects"]) if fits else {})
 
 
 def _further_tables(fits: list[Fit], study: Study, effects_table: pd.DataFrame) -> Tables:
     """What a reviewer asks of a fit."""
     sample = fits[0].sample
-    lead = next((fit for fit in fits if fit.link is LOGIT), fits[0])
+    lead = fits[study.links.index(study.lead_link)]
     tables = by_link((fit.link, _risks_and_checks(fit, study)) for fit in fits if not sample.matched)
     spline_tests, spline_curves = checks.spline_checks(lead, study)
     once = {"collinearity": checks.collinearity(lead), "spline_checks": spline_tests, "spline_curves": spline_curves}
@@ -100,7 +99,7 @@ def _estimates(fit: Fit, study: Study, roc: Roc | None, profile: bool) -> Tables
         "method": fit.method,
         "separated": fit.separated,
     }
-    overview |= {"df_test": fit.df, "collapsed_errors": fit.has_collapsed_errors()} | (roc.area() if roc else NO_AREA)
+    overview |= {"df_test": fit.df, "collapsed_errors": fit.has_collapsed_errors()} | (roc.area() if roc else {})
     if link is not IDENTITY and not sample.matched and overview["df_residual"] > 0:
         tails = link.tails(sample.scaled @ fit.maximum.coefficients)
         odds = np.exp((tails.log_p - tails.log_q).clip(-600, 600))

@@ -49,8 +49,7 @@ class Results:
 
     @property
     def lead(self) -> str:
-        """The link that the summary speaks of."""
-        return "logit" if "logit" in self.study.links else self.study.links[0]
+        return self.study.lead_link
 
     @property
     def model(self) -> Any:

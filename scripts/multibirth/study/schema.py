@@ -59,6 +59,11 @@ class Study(Coding):
         return [term[0] for term in self.terms if len(term) == 1]
 
     @property
+    def lead_link(self) -> LinkName:
+        """The link that the summary, the checks and the calculator use."""
+        return "logit" if "logit" in self.links else self.links[0]
+
+    @property
     def is_survey(self) -> bool:
         return bool(self.survey or self.sample_of_babies)
 

@@ -38,7 +38,7 @@ class Recomputed:
         study = study.model_copy(update={"links": [link], "method": None if link == "identity" else study.method})
         sample = Sample.of(counts, study)
         fits = fit_links(sample, study)
-        return cls(counts, study, sample, next(iter(fits), None), model_tables(sample, study, profile=False, fits=fits))
+        return cls(counts, study, sample, next(iter(fits), None), model_tables(sample, study, fits, profile=False))
 
     @cached_property
     def overview(self) -> pd.Series:
