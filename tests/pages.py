@@ -7,7 +7,7 @@ import multibirth
 from multibirth.figures.catalogue import draw_all
 from multibirth.pipeline import provenance
 from multibirth.pipeline.inputs import Inputs
-from multibirth.report.html import write_html
+from multibirth.report.html import as_html
 from multibirth.report.study_report import study_report
 from multibirth.sharing.results import Results
 
@@ -23,7 +23,7 @@ def document_of(study, figures=False):
 
 
 def page_of(study, figures=False):
-    write_html(document_of(study, figures), study.with_suffix(".html"))
+    study.with_suffix(".html").write_bytes(as_html(document_of(study, figures)))
     return study.with_suffix(".html")
 
 

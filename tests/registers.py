@@ -81,3 +81,9 @@ def snakemake(*words, cwd, project=ROOT):
 def _dump(study, path):
     path.write_text(yaml.safe_dump(study, sort_keys=False, allow_unicode=True), encoding="utf-8")
     return path
+
+
+def snapshot(folder):
+    """Every file's content, but for Snakemake's own."""
+    files = (path for path in folder.rglob("*") if path.is_file() and ".snakemake" not in path.parts)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

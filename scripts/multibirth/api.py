@@ -27,18 +27,22 @@ def analyse(study: Place) -> "dict[str, pd.DataFrame]":
     return {name: table.assign(**label) for name, table in tables.items()}
 
 
-def run(study: Place, out: Place = ".", exports: bool = False) -> Path:
+def run(study: Place, out: Place = ".", exports: bool = False, name: str | None = None) -> Path:
     """Run the workflow as `multibirth run` does, and give the report's path."""
     from multibirth.pipeline.inputs import study_name
     from multibirth.pipeline.outputs import Outputs
     from multibirth.pipeline.progress import MARK
 
+    outputs = Outputs(Path(out), study_name(Path(study), name))
+    options = [f"--out={out}", f"--name={outputs.name}"]
+    if exports:
+        options.append("--exports")
     # A process of its own, since Snakemake changes folder and cannot start inside a notebook's event loop.
-    command = [sys.executable, "-m", "multibirth", "run", f"--out={out}", *["--exports"] * exports, "--", str(study)]
+    command = [sys.executable, "-m", "multibirth", "run", *options, "--", str(study)]
     ended = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"})
     if ended.returncode:
         raise Refusal("\n".join(line for line in ended.stderr.splitlines() if not line.startswith(MARK)).strip())
-    return Outputs(Path(out), study_name(Path(study))).shared("html")
+    return outputs.shared("html")
 
 
 def init(*records: Place, out: Place | None = None) -> Path:
@@ -59,7 +63,7 @@ def init(*records: Place, out: Place | None = None) -> Path:
     return target
 
 
-def audit_file(claims: Place, out: Place | None = None) -> "pd.DataFrame":
+def audit_file(claims: Place, out: Place | None = None, name: str | None = None) -> "pd.DataFrame":
     """Check a claims file or coefficient table. With `out`, also write audit.csv and the audit page there."""
     from multibirth.audit.claims import load_claims
     from multibirth.audit.run import audit_claims
@@ -70,7 +74,7 @@ def audit_file(claims: Place, out: Place | None = None) -> "pd.DataFrame":
     from multibirth.pipeline.jobs.audit_alone import write_audit
     from multibirth.pipeline.outputs import Outputs
 
-    return write_audit(Path(claims), Outputs(Path(out), study_name(Path(claims))))
+    return write_audit(Path(claims), Outputs(Path(out), study_name(Path(claims), name)))
 
 
 def verify(folder: Place) -> dict[str, list[str]]:

@@ -30,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     folder = argparse.ArgumentParser(add_help=False)
     folder.add_argument("--out", type=Path, default=Path(), metavar="DIR", help="where results/ and reports/ go (here)")
+    folder.add_argument("--name", help="the name of the results and the report (the file's stem; comparison)")
 
     def add(function: object, name: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.", parents=parents)
@@ -49,7 +50,6 @@ def _parser() -> argparse.ArgumentParser:
     verify.add_argument("folder", type=Path, help="the folder that holds results/, or one results/<name> folder")
     compare = add(_compare, "compare", "pool the estimates of several sites, without their records", folder)
     compare.add_argument("exports", type=Path, nargs="+", help="each site's reports/<name>.site.json")
-    compare.add_argument("--name", default="comparison", help="the name of the page and its results (comparison)")
     return parser
 
 
@@ -58,8 +58,8 @@ def _run(arguments: argparse.Namespace) -> int:
     from multibirth.pipeline.launch import run_workflow
     from multibirth.pipeline.outputs import Outputs
 
-    outputs = Outputs(arguments.out, study_name(arguments.file))
-    if not run_workflow(arguments.file, arguments.out, arguments.cores, arguments.exports):
+    outputs = Outputs(arguments.out, study_name(arguments.file, arguments.name))
+    if not run_workflow(arguments.file, outputs, arguments.cores, arguments.exports):
         return 1
     print(f"Report: {outputs.shared('html')}\nTables: {outputs.results}")
     return 0
@@ -75,11 +75,11 @@ def _audit(arguments: argparse.Namespace) -> int:
     from multibirth.pipeline.inputs import study_name
     from multibirth.pipeline.outputs import Outputs
 
-    table = api.audit_file(arguments.claims, arguments.out)
+    table = api.audit_file(arguments.claims, arguments.out, arguments.name)
     for row in table[table["verdict"].isin(["inconsistent", "suspect"])].itertuples():
         print(f"{row.verdict}: {row.check} ({row.subject}). {row.reason}")
     print(", ".join(f"{count} {verdict}" for verdict, count in table["verdict"].value_counts().items()))
-    print(f"Report: {Outputs(arguments.out, study_name(arguments.claims)).shared('html')}")
+    print(f"Report: {Outputs(arguments.out, study_name(arguments.claims, arguments.name)).shared('html')}")
     return 0
 
 
@@ -95,5 +95,5 @@ def _verify(arguments: argparse.Namespace) -> int:
 
 
 def _compare(arguments: argparse.Namespace) -> int:
-    print(f"Report: {api.compare(*arguments.exports, out=arguments.out, name=arguments.name)}")
+    print(f"Report: {api.compare(*arguments.exports, out=arguments.out, name=arguments.name or 'comparison')}")
     return 0

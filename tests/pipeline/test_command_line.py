@@ -6,24 +6,10 @@ import zipfile
 
 import pandas as pd
 import pytest
-from filelock import FileLock
 
 import multibirth
-from multibirth.pipeline.fingerprints import digest
 from registers import command, snakemake, ward, write_study
 from shared_material import ROOT
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("finished")
-    multibirth.run(write_study(folder, ward()), folder / "out")
-    return folder
-
-
-@pytest.fixture
-def copy(finished, tmp_path):
-    return shutil.copytree(finished, tmp_path / "moved")
 
 
 def test_a_run_without_a_study_file_inherits_nothing_from_the_bundled_one(tmp_path):
@@ -34,32 +20,6 @@ def test_a_run_without_a_study_file_inherits_nothing_from_the_bundled_one(tmp_pa
     page = (tmp_path / "reports/St Luc #2 (é).html").read_text().lower()
     assert [word for word in ("synthetic", "igbo", "ogbomoso", str(tmp_path).lower()) if word in page] == []
     assert "tribe=West" in (tmp_path / "results/St Luc #2 (é)/coefficients.csv").read_text()
-
-
-@pytest.mark.parametrize("through", ["snakemake", "multibirth"])
-def test_a_refusal_is_the_last_thing_on_screen_and_leaves_no_report(copy, through):
-    def run():
-        if through == "snakemake":
-            return snakemake("--config", "study=../ward.yaml", cwd=copy / "out")
-        return command("multibirth", "run", "ward.yaml", "--out", "out", cwd=copy)
-
-    rows = ward()
-    rows.loc[10, "type"] = "twn"
-    rows.to_csv(copy / "ward.csv", index=False)
-    ended = run()
-    message = ended.stderr[ended.stderr.index("ward was not analysed") :]
-    assert ended.returncode and "row 12" in message and '"twn"' in message
-    assert "Traceback" not in ended.stderr and "Error" not in ended.stderr and "snakemake" not in message.lower()
-    assert not list(copy.glob("out/reports/*")) and not list(copy.glob("out/results/ward/*.csv"))
-    ward().to_csv(copy / "ward.csv", index=False)
-    assert run().returncode == 0 and (copy / "out/reports/ward.html").exists()
-
-
-def test_a_mistyped_study_withdraws_its_old_report(copy):
-    (copy / "ward.yaml").write_text((copy / "ward.yaml").read_text() + "lniks: [logit]\n")
-    with pytest.raises(multibirth.Refusal, match=r'^ward.yaml, key lniks: unknown key. Did you mean "links"\?$'):
-        multibirth.run(copy / "ward.yaml", copy / "out")
-    assert not (copy / "out/reports/ward.html").exists()
 
 
 def test_a_mistyped_setting_does_not_run_the_bundled_studies(tmp_path):
@@ -73,26 +33,6 @@ def test_a_copy_of_a_file_is_refused(tmp_path):
     study.write_text(study.read_text().replace("ward.csv", "ward*.csv"))
     with pytest.raises(multibirth.Refusal, match="same file twice"):
         multibirth.analyse(study)
-
-
-def test_a_killed_run_leaves_no_report_and_the_next_one_works(copy):
-    ward(seed=9).to_csv(copy / "ward.csv", index=False)
-    words = [sys.executable, "-m", "multibirth", "run", "ward.yaml", "--out", "out"]
-    with subprocess.Popen(words, cwd=copy, stderr=subprocess.PIPE, text=True) as running:
-        next(line for line in running.stderr if "fitting the models" in line)
-        running.kill()
-    assert not (copy / "out/reports/ward.html").exists()
-    assert multibirth.verify(copy / "out")["ward"]
-    multibirth.run(copy / "ward.yaml", copy / "out")
-    assert multibirth.verify(copy / "out") == {"ward": []}
-
-
-def test_two_runs_cannot_write_one_study_at_once(copy):
-    with (
-        FileLock(copy / "out/.snakemake/multibirth" / f"{digest('ward')}.lock"),
-        pytest.raises(multibirth.Refusal, match="Another run"),
-    ):
-        multibirth.run(copy / "ward.yaml", copy / "out")
 
 
 def test_a_run_verifies_after_it_is_moved_with_its_inputs(copy):
@@ -126,12 +66,6 @@ def test_an_audit_that_finds_faults_exits_zero_and_verifies(tmp_path):
     assert ended.returncode == 0 and "inconsistent" in ended.stdout
     assert "What needs attention" in (tmp_path / "reports/paper.html").read_text()
     assert multibirth.verify(tmp_path) == {"paper": []}
-
-
-def test_an_audit_never_replaces_a_study_of_the_same_name(copy):
-    with pytest.raises(multibirth.Refusal, match="would replace them"):
-        multibirth.audit_file(copy / "ward.yaml", copy / "out")
-    assert (copy / "out/reports/ward.html").exists()
 
 
 def test_init_never_replaces_a_study_file(copy):

@@ -4,7 +4,7 @@ rule summarise:
         counts=rules.merge_counts.output.counts,
     output:
         tables="results/{study}/private/summarise.json",
-        flow="results/{study}/flow.csv",
+        flow=update("results/{study}/flow.csv"),
     log:
         "results/{study}/logs/summarise.log",
     params:
@@ -19,9 +19,9 @@ rule fit_models:
         counts=rules.merge_counts.output.counts,
     output:
         tables="results/{study}/private/fit.json",
-        models="results/{study}/models.csv",
-        coefficients="results/{study}/coefficients.csv",
-        marginal_effects="results/{study}/marginal_effects.csv",
+        models=update("results/{study}/models.csv"),
+        coefficients=update("results/{study}/coefficients.csv"),
+        marginal_effects=update("results/{study}/marginal_effects.csv"),
     log:
         "results/{study}/logs/fit_models.log",
     params:
@@ -50,8 +50,8 @@ rule select_models:
         counts=rules.merge_counts.output.counts,
     output:
         tables="results/{study}/private/select.json",
-        selection="results/{study}/selection.csv",
-        selection_main="results/{study}/selection_main.csv",
+        selection=update("results/{study}/selection.csv"),
+        selection_main=update("results/{study}/selection_main.csv"),
     log:
         "results/{study}/logs/select_models.log",
     params:

@@ -18,9 +18,9 @@ rule write_report:
         tables=rules.draw_figures.input.tables,
         figures=rules.draw_figures.output.figures,
     output:
-        report="reports/{study}.html",
-        site_export="reports/{study}.site.json",
-        provenance="results/{study}/provenance.json",
+        report=update("reports/{study}.html"),
+        site_export=update("reports/{study}.site.json"),
+        provenance=update("results/{study}/provenance.json"),
     log:
         "results/{study}/logs/write_report.log",
     params:
@@ -32,10 +32,10 @@ rule write_report:
 rule export_tables:
     """Write the report's tables as one Word file and one Excel workbook."""
     input:
-        provenance=rules.write_report.output.provenance,
+        provenance=session.provenance_for_exports,
     output:
-        word="reports/{study}.docx",
-        excel="reports/{study}.xlsx",
+        word=update("reports/{study}.docx"),
+        excel=update("reports/{study}.xlsx"),
     log:
         "results/{study}/logs/export_tables.log",
     params:
@@ -47,9 +47,9 @@ rule export_tables:
 rule export_figures:
     """Write each figure as SVG, PDF and 300 dpi PNG."""
     input:
-        provenance=rules.write_report.output.provenance,
+        provenance=session.provenance_for_exports,
     output:
-        figures=directory("reports/{study}.figures"),
+        figures=update(directory("reports/{study}.figures")),
     log:
         "results/{study}/logs/export_figures.log",
     params:

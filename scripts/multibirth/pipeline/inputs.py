@@ -15,11 +15,11 @@ from multibirth.study.yaml_file import read_yaml, validate
 STUDY_ENDINGS = (".yaml", ".yml")
 
 
-def study_name(path: Path) -> str:
-    """The file's stem, `ward` for ward.csv.gz too."""
-    name = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
-    if not name.strip(". "):
-        raise Refusal(f'"{path}" has no name to give its results. Name a study file or a file of records.')
+def study_name(path: Path, chosen: str | None = None) -> str:
+    """Unless one is chosen, the file's stem: `ward` for ward.csv.gz too."""
+    name = chosen or (Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem)
+    if not name.strip(". ") or Path(name).name != name:
+        raise Refusal(f'"{chosen or path}" gives the results no name. Choose one without a slash, with --name.')
     # Snakemake would read braces in an output's name as a wildcard.
     return name.replace("{", "(").replace("}", ")")
 
@@ -47,6 +47,11 @@ class Inputs:
     @property
     def claims(self) -> Path | None:
         return self.path.parent / self.study.claims if self.study.claims else None
+
+    @property
+    def files(self) -> list[Path]:
+        """All that the run reads, the one that was named to the command first."""
+        return list(dict.fromkeys([self.path, *(source.path for source in self.sources), *filter(None, [self.claims])]))
 
     @property
     def located_study(self) -> Study:

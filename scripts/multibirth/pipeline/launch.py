@@ -7,8 +7,11 @@ import os
 from pathlib import Path
 
 from multibirth.pipeline.fingerprints import PACKAGE
-from multibirth.pipeline.inputs import STUDY_ENDINGS
+from multibirth.pipeline.inputs import STUDY_ENDINGS, Inputs
+from multibirth.pipeline.outputs import Outputs
+from multibirth.pipeline.plan import guard_study
 from multibirth.pipeline.progress import say
+from multibirth.pipeline.receipts import refuse_to_overwrite
 
 
 def snakefile() -> Path:
@@ -17,11 +20,16 @@ def snakefile() -> Path:
     return bundled if bundled.exists() else PACKAGE.parents[1] / "Snakefile"
 
 
-def run_workflow(path: Path, out: Path, cores: int | None, exports: bool) -> bool:
+def run_workflow(path: Path, outputs: Outputs, cores: int | None, exports: bool) -> bool:
     """Whether it succeeded. If not, the reason is printed as the process ends."""
     from snakemake.cli import main
 
     key = "study" if path.suffix.lower() in STUDY_ENDINGS else "data"
+    # Checked here too, so that a refusal leaves not even a folder or a log behind.
+    guard_study(Inputs.load(path), outputs)
+    if exports:
+        refuse_to_overwrite(outputs.exports)
+    out = outputs.root
     out.mkdir(parents=True, exist_ok=True)
     arguments = [
         "exports" if exports else "all",
@@ -30,6 +38,7 @@ def run_workflow(path: Path, out: Path, cores: int | None, exports: bool) -> boo
         *("--profile", "none", "--cores", str(cores or min(os.cpu_count() or 1, 4))),
         # Quoted, or Snakemake would read the path as YAML.
         *("--config", f"{key}={json.dumps(str(path.absolute()), ensure_ascii=False)}"),
+        f"name={json.dumps(outputs.name, ensure_ascii=False)}",
     ]
     chatter = io.StringIO()
     try:

@@ -1,9 +1,10 @@
 """Where a study's outputs live."""
 
 import json
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
+
+from multibirth.pipeline import receipts
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class Outputs:
         """Where the inputs were. It holds paths, so it is kept apart from the provenance."""
         return self.private / "origin.txt"
 
+    @property
+    def reports(self) -> list[Path]:
+        return [self.shared("html"), self.shared("site.json")]
+
+    @property
+    def exports(self) -> list[Path]:
+        return [self.shared("docx"), self.shared("xlsx"), *receipts.contents(self.shared("figures"))]
+
     def part(self, key: str) -> Path:
         return self.private / "parts" / f"{key}.part"
 
@@ -52,24 +61,10 @@ class Outputs:
 
     def written_by(self, stage: str) -> list[Path]:
         names = json.loads(self.manifest(stage).read_text() or "[]") if self.manifest(stage).exists() else []
-        return [
-            self.results / name
-            for name in names
-            if (self.results / name).resolve().is_relative_to(self.results.resolve())
-        ]
+        return [self.results / name for name in names]
 
-    def withdraw_report(self) -> None:
-        """Remove all that would pass for a finished run."""
-        for path in (self.provenance, *map(self.shared, ("html", "site.json", "docx", "xlsx"))):
-            path.unlink(missing_ok=True)
-        shutil.rmtree(self.shared("figures"), ignore_errors=True)
-
-    def withdraw_tables(self, stage: str) -> None:
-        for path in (*self.written_by(stage), self.bundle(stage), self.manifest(stage)):
-            path.unlink(missing_ok=True)
-
-    def withdraw_all(self) -> None:
-        """The counts stay, so that a corrected study need not read its files again."""
-        self.withdraw_report()
-        for manifest in list(self.private.glob("*.files")):
-            self.withdraw_tables(manifest.stem)
+    def withdraw_exports(self) -> None:
+        """A new report outdates them."""
+        receipts.withdraw(self.shared("docx"))
+        receipts.withdraw(self.shared("xlsx"))
+        receipts.withdraw_folder(self.shared("figures"))

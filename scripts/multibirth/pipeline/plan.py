@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from multibirth.pipeline.fingerprints import code_digest, digest
-from multibirth.pipeline.inputs import Inputs, study_name
+from multibirth.pipeline.guard import guard
+from multibirth.pipeline.inputs import Inputs
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.stages import ANALYSES, STAGES, STORE
 from multibirth.records.sources import Source
@@ -15,6 +16,12 @@ from multibirth.study.coding import Coding
 from multibirth.study.schema import Study
 
 MEMORY = Path(".snakemake", "multibirth")
+
+
+def guard_study(inputs: Inputs, outputs: Outputs) -> None:
+    tables = [path for stage in ANALYSES for path in outputs.written_by(stage)]
+    tables += [outputs.results / f"{name}.csv" for stage in ANALYSES.values() for name in stage.tables]
+    guard(outputs, "study", inputs.files, dict.fromkeys([*tables, *outputs.reports]))
 
 
 @dataclass(frozen=True)
@@ -25,14 +32,15 @@ class Plan:
     key: str  # for hashing identifiers. It is kept apart from the results, so that the hashes cannot be matched
 
     @classmethod
-    def of(cls, path: Path) -> Self:
-        inputs = Inputs.load(path)
+    def of(cls, path: Path, name: str) -> Self:
+        inputs, outputs = Inputs.load(path), Outputs(Path(), name)
+        guard_study(inputs, outputs)
         MEMORY.mkdir(parents=True, exist_ok=True)
         secret = MEMORY / "key"
         if not secret.exists() or not secret.stat().st_size:
             secret.touch(0o600)
             secret.write_text(secrets.token_hex(8))
-        return cls(inputs, Outputs(Path(), study_name(path)), inputs.checksums(MEMORY), secret.read_text())
+        return cls(inputs, outputs, inputs.checksums(MEMORY), secret.read_text())
 
     def study(self, stage: str) -> Study:
         return STAGES[stage].view(self.inputs.located_study)

@@ -1,14 +1,15 @@
 """The record of how a run was made. It holds file names but no paths, so it may be shared."""
 
 import json
-import os
 import platform
 from pathlib import Path
 from typing import Any
 
 from multibirth import __version__
+from multibirth.pipeline import receipts
 from multibirth.pipeline.commit import commit_of
 from multibirth.pipeline.fingerprints import PACKAGE, checksum, code_digest, versions
+from multibirth.pipeline.origin import record_origin
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.stages import ANALYSES
 from multibirth.study.schema import Study
@@ -27,14 +28,14 @@ def describe(checksums: dict[Path, str], study: Study | None) -> dict[str, Any]:
     }
 
 
-def record(outputs: Outputs, description: dict[str, Any], origin: Path) -> None:
+def record(outputs: Outputs, description: dict[str, Any], kind: str, inputs: list[Path]) -> None:
     """Write the provenance last, with the checksums of what the run made."""
     tables = [path for stage in ANALYSES for path in outputs.written_by(stage) if path.suffix == ".csv"]
     made = [*tables, *(path for path in map(outputs.shared, ("html", "site.json")) if path.exists())]
     sums = {path.relative_to(outputs.root).as_posix(): checksum(path) for path in made}
-    places = [os.path.relpath(origin.parent.resolve() / origin.name, outputs.results.resolve()), str(origin)]
-    outputs.origin.write_text(json.dumps(places))
-    outputs.provenance.write_text(json.dumps(description | {"outputs": sums}, indent=2) + "\n")
+    record_origin(outputs, inputs)
+    recorded = json.dumps(description | {"kind": kind, "outputs": sums}, indent=2)
+    receipts.write(outputs.provenance, f"{recorded}\n".encode())
 
 
 def _resolved(study: Study) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import atexit
 import gc
 import logging
 import os
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, NoReturn
 
 from filelock import FileLock, Timeout
 
+from multibirth.pipeline import receipts
 from multibirth.pipeline.fingerprints import digest
 from multibirth.pipeline.inputs import STUDY_ENDINGS, study_name
 from multibirth.pipeline.outputs import Outputs
@@ -20,7 +22,7 @@ from multibirth.pipeline.stages import ANALYSES, STAGES, STORE
 from multibirth.refusal import Refusal
 from multibirth.study.yaml_file import read_yaml
 
-CONFIG_KEYS = ("studies", "study", "data")
+CONFIG_KEYS = ("studies", "study", "data", "name")
 REFUSED = "Refused:\n"  # how a job's log begins when the input is at fault
 
 
@@ -35,8 +37,11 @@ class Session:
         self.plans: dict[str, Plan] = {}
         self.locks: list[FileLock] = []
         try:
-            for path in chosen_files(config, Path(workflow.basedir)):
-                self._add(path)
+            paths = chosen_files(config, Path(workflow.basedir))
+            if "name" in config and len(paths) > 1:
+                raise Refusal("name= names one study. Give it with study= or data=.")
+            for path in paths:
+                self._add(path, study_name(path, _as_typed(config, "name") if "name" in config else None))
         except Refusal as refusal:
             _stop(str(refusal))
 
@@ -46,6 +51,15 @@ class Session:
     def parts(self, wildcards: Any) -> list[str]:
         plan = self._plan(wildcards)
         return [plan.outputs.part(key).as_posix() for key in plan.parts]
+
+    def provenance_for_exports(self, wildcards: Any) -> str:
+        """Snakemake asks for this only if exports are wanted, and before it would delete or replace any."""
+        outputs = self._plan(wildcards).outputs
+        try:
+            receipts.refuse_to_overwrite(outputs.exports)
+        except Refusal as refusal:
+            _stop(str(refusal))
+        return outputs.provenance.as_posix()
 
     def fingerprint(self, stage: str) -> Callable[[Any], str]:
         return lambda wildcards: self._plan(wildcards).fingerprints[stage]
@@ -59,14 +73,15 @@ class Session:
                 _stop(f"Another run of {name} is writing to this folder. Wait for it to end.")
             for log in _refusal_logs(plan.outputs):
                 log.unlink()
+            (plan.outputs.results / receipts.RECEIPTS).mkdir(parents=True, exist_ok=True)
+            # Snakemake copies the folder here before a job, and cannot if a killed run left a copy.
+            shutil.rmtree(Path(".snakemake", "backups", plan.outputs.shared("figures")), ignore_errors=True)
         if self.workflow.local_exec:
             # The limiter spares a cluster's queue. Locally its timer only holds the exit back by a second.
             self.workflow.scheduler.job_rate_limiter = None
 
     def run(self, stage: str, wildcards: Any, log: Any) -> None:
         plan, log_file = self._plan(wildcards), Path(log[0])
-        if not stage.startswith("export"):
-            plan.outputs.withdraw_report()
         try:
             self._run(stage, plan, [wildcards.part] if stage == "count" else [])
         except Refusal as refusal:
@@ -79,8 +94,9 @@ class Session:
         for name, plan in self.plans.items():
             reasons = dict.fromkeys(log.read_text("utf-8").removeprefix(REFUSED) for log in _refusal_logs(plan.outputs))
             if reasons:
-                plan.outputs.withdraw_all()
                 _silence_snakemake()
+                if receipts.is_ours(report := plan.outputs.shared("html")):
+                    reasons[f"{report} is kept. It is the report of an earlier run, not of this one."] = None
                 atexit.register(say, "\n".join([f"\n{name} was not analysed.", *reasons]))
 
     def _run(self, stage: str, plan: Plan, arguments: list[str]) -> None:
@@ -92,16 +108,10 @@ class Session:
         else:
             STAGES[stage].load()(plan, *arguments)
 
-    def _add(self, path: Path) -> None:
-        name = study_name(path)
+    def _add(self, path: Path, name: str) -> None:
         if name in self.plans:
             raise Refusal(f'Two studies are named "{name}", and would share one folder of results. Rename one.')
-        try:
-            self.plans[name] = Plan.of(path)
-        except Refusal:
-            if not self.workflow.output_settings.dryrun:
-                Outputs(Path(), name).withdraw_all()
-            raise
+        self.plans[name] = Plan.of(path, name)
 
     def _plan(self, wildcards: Any) -> Plan:
         if wildcards.study not in self.plans:
@@ -116,9 +126,7 @@ def chosen_files(config: dict[str, Any], project: Path) -> list[Path]:
     if "study" in config and "data" in config:
         raise Refusal("Give study= or data=, not both. A study file names its own records, under records.files.")
     for key in {"study", "data"} & set(config):
-        path = Path(str(config[key]))
-        if not path.is_file():
-            path = _as_typed(key) or path
+        path = Path(_as_typed(config, key))
         if path.is_file() and (key == "study") != (path.suffix.lower() in STUDY_ENDINGS):
             raise Refusal(f"{path.name}: give a YAML study file as study=, and a file of records as data=.")
         return [path]
@@ -128,9 +136,12 @@ def chosen_files(config: dict[str, Any], project: Path) -> list[Path]:
     return [Path(path) if Path(path).exists() else project / path for path in map(str, listed)]
 
 
-def _as_typed(key: str) -> Path | None:
-    # Snakemake reads a --config value as YAML, which cuts it at " #" and turns braces into a mapping.
-    return next((Path(word.partition("=")[2]) for word in reversed(sys.argv) if word.startswith(f"{key}=")), None)
+def _as_typed(config: dict[str, Any], key: str) -> str:
+    """Snakemake reads a --config value as YAML, which cuts it at " #" and makes 202401 of 2024_01."""
+    typed = [word.partition("=")[2] for word in sys.argv if word.startswith(f"{key}=")]
+    if not typed or typed[-1].startswith(('"', "'")):
+        return str(config[key])
+    return typed[-1]
 
 
 def _refusal_logs(outputs: Outputs) -> list[Path]:

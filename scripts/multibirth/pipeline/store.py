@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Callable
-from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from multibirth.counts.table import Counts
 from multibirth.models.arrays import Tables
+from multibirth.pipeline import receipts
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.plan import Plan
 from multibirth.pipeline.stages import ANALYSES
@@ -24,7 +22,6 @@ EMPTY_HEADERS = {
 
 
 def write_tables(plan: Plan, stage: str, analysis: Callable[[Counts, Study], Tables] | None) -> None:
-    plan.outputs.withdraw_tables(stage)
     study = plan.study(stage)
     tables = analysis(Counts.read(plan.outputs.counts), study) if analysis else {}
     save(plan.outputs, stage, tables, study.synthetic)
@@ -34,11 +31,14 @@ def save(outputs: Outputs, stage: str, tables: Tables, synthetic: bool) -> None:
     tables = {name: table for name, table in tables.items() if len(table)}
     texts, per_record = csv_texts(stage, tables, synthetic), tables.pop(PER_RECORD, None)
     outputs.private.mkdir(parents=True, exist_ok=True)
-    outputs.manifest(stage).write_text(json.dumps([*texts, *[f"{PER_RECORD}.parquet"] * (per_record is not None)]))
-    for name, text in texts.items():
-        (outputs.results / name).write_bytes(text.encode())
+    files = {name: text.encode() for name, text in texts.items()}
     if per_record is not None:
-        _write_parquet(per_record, outputs.results / f"{PER_RECORD}.parquet")
+        files[f"{PER_RECORD}.parquet"] = per_record.to_parquet(index=False, use_dictionary=["link"])
+    for outdated in set(outputs.written_by(stage)) - {outputs.results / name for name in files}:
+        receipts.withdraw(outdated)
+    outputs.manifest(stage).write_text(json.dumps(list(files)))
+    for name, content in files.items():
+        receipts.write(outputs.results / name, content)
     outputs.bundle(stage).write_text(json.dumps({name: table.to_dict("list") for name, table in tables.items()}))
 
 
@@ -67,7 +67,3 @@ def _inert(cell: object) -> object:
     if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")):
         return cell if cell[0] in "+-" and set(cell) <= set("0123456789+-−–.,eE to<>%()[]") else f"'{cell}"
     return cell
-
-
-def _write_parquet(table: pd.DataFrame, path: Path) -> None:
-    pq.write_table(pa.Table.from_pandas(table, preserve_index=False), path, use_dictionary=["link"])

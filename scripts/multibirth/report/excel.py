@@ -1,8 +1,8 @@
 """Write a document's tables as an Excel workbook, a sheet each."""
 
+import io
 import re
 from functools import cache
-from pathlib import Path
 
 import xlsxwriter
 
@@ -11,8 +11,9 @@ from multibirth.report.blocks import Document, Table
 NUMBER = re.compile(r"−?\d[\d,]*(\.\d+)?")
 
 
-def write_excel(document: Document, path: Path) -> None:
-    with xlsxwriter.Workbook(path) as book:
+def as_excel(document: Document) -> bytes:
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         style = cache(lambda **settings: book.add_format(settings))
         for table in document.blocks(Table):
             # write_string, never write: that one runs text which starts with "=".
@@ -32,3 +33,4 @@ def write_excel(document: Document, path: Path) -> None:
             sheet.write_string(len(table.rows) + 4, 0, table.note)
             for column, width in enumerate(table.column_widths()):
                 sheet.set_column(column, column, min(width + 2, 60))
+    return file.getvalue()

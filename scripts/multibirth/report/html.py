@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from multibirth.report.blocks import Document
 
 
-def write_html(document: Document, path: Path) -> None:
+def as_html(document: Document) -> bytes:
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -22,8 +22,4 @@ def write_html(document: Document, path: Path) -> None:
         "anchor": lambda title: re.sub(r"\W+", "-", title.lower()).strip("-"),
         "base64": lambda text: base64.b64encode(text.encode()).decode(),
     }
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # Whole or not at all, so that a killed run leaves no half report.
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_text(templates.get_template("page.html").render(document=document), "utf-8", errors="replace")
-    draft.replace(path)
+    return templates.get_template("page.html").render(document=document).encode(errors="replace")

@@ -1,6 +1,6 @@
 """Write a document's tables as a Word file."""
 
-from pathlib import Path
+import io
 
 import docx
 from docx.enum.text import WD_ALIGN_PARAGRAPH
@@ -12,7 +12,7 @@ from multibirth.sharing.results import printable
 TEXT_WIDTH = 17.5  # centimetres
 
 
-def write_word(document: Document, path: Path) -> None:
+def as_word(document: Document) -> bytes:
     word = docx.Document()
     word.core_properties.author = word.core_properties.comments = ""
     word.styles["Normal"].font.size = Pt(8.5)
@@ -41,4 +41,6 @@ def write_word(document: Document, path: Path) -> None:
                     WD_ALIGN_PARAGRAPH.LEFT if index < table.text_columns else WD_ALIGN_PARAGRAPH.RIGHT
                 )
         word.add_paragraph(printable(f"{table.note} {document.banner}".strip()))
-    word.save(str(path))
+    file = io.BytesIO()
+    word.save(file)
+    return file.getvalue()

@@ -7,22 +7,21 @@ from pydantic import ValidationError
 from multibirth.comparison.page import comparison_page
 from multibirth.comparison.pooling import comparison_tables
 from multibirth.comparison.site_export import SiteExport
-from multibirth.pipeline import provenance
+from multibirth.pipeline import provenance, receipts
 from multibirth.pipeline.fingerprints import checksum
 from multibirth.pipeline.inputs import study_name
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.store import csv_text
 from multibirth.refusal import Refusal
-from multibirth.report.html import write_html
+from multibirth.report.html import as_html
 
 MAX_BYTES = 1_000_000
 
 
 def write_comparison(paths: list[Path], out: Path, name: str) -> Path:
-    outputs = Outputs(out, study_name(Path(f"{name}.html")))
+    outputs = Outputs(out, study_name(Path(), name))
     if outputs.private.exists():
         raise Refusal(f'"{name}" already names a study in this folder. Choose another with --name.')
-    outputs.withdraw_report()
     sites = [_read(path) for path in paths]
     names = [site.site for site in sites]
     # Hospitals that ran one study file have one name, so their files' names, or their order, tell them apart.
@@ -33,12 +32,12 @@ def write_comparison(paths: list[Path], out: Path, name: str) -> Path:
         names = names if len(set(names)) == len(names) else candidates
     sites = [site.model_copy(update={"site": name}) for site, name in zip(sites, names, strict=True)]
     tables = comparison_tables(sites)
-    outputs.results.mkdir(parents=True, exist_ok=True)
+    receipts.refuse_to_overwrite([*(outputs.results / f"{name}.csv" for name in tables), outputs.shared("html")])
     for table_name, table in tables.items():
         text = csv_text(table, synthetic=any(site.synthetic for site in sites))
-        (outputs.results / f"{table_name}.csv").write_bytes(text.encode())
+        receipts.write(outputs.results / f"{table_name}.csv", text.encode())
     description = provenance.describe({path: checksum(path) for path in paths}, None)
-    write_html(comparison_page(sites, tables, description), outputs.shared("html"))
+    receipts.write(outputs.shared("html"), as_html(comparison_page(sites, tables, description)))
     return outputs.shared("html")
 
 

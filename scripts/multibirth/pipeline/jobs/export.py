@@ -3,17 +3,18 @@
 import json
 
 from multibirth.figures.catalogue import draw_all
+from multibirth.pipeline import receipts
 from multibirth.pipeline.jobs.report import compose
 from multibirth.pipeline.plan import Plan
 from multibirth.report.blocks import Figure
-from multibirth.report.excel import write_excel
-from multibirth.report.word import write_word
+from multibirth.report.excel import as_excel
+from multibirth.report.word import as_word
 
 
 def export_tables(plan: Plan) -> None:
     _, document = compose(plan, json.loads(plan.outputs.provenance.read_text()))
-    write_word(document, plan.outputs.shared("docx"))
-    write_excel(document, plan.outputs.shared("xlsx"))
+    receipts.write(plan.outputs.shared("docx"), as_word(document))
+    receipts.write(plan.outputs.shared("xlsx"), as_excel(document))
 
 
 def export_figures(plan: Plan) -> None:
@@ -22,4 +23,4 @@ def export_figures(plan: Plan) -> None:
     folder.mkdir(exist_ok=True)
     for figure in document.blocks(Figure):
         for ending, content in drawn[figure.name].items():
-            (folder / f"{figure.label.replace(' ', '_').lower()}_{figure.name}.{ending}").write_bytes(content)
+            receipts.write(folder / f"{figure.label.replace(' ', '_').lower()}_{figure.name}.{ending}", content)

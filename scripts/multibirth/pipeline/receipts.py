@@ -1,0 +1,99 @@
+"""Proof of what we wrote. A file is replaced or deleted only while it matches the receipt that lies beside it."""
+
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from multibirth.pipeline.fingerprints import checksum
+from multibirth.refusal import Refusal
+
+RECEIPTS = ".receipts"
+FOLDER_LITTER = (RECEIPTS, ".snakemake_timestamp", ".DS_Store", "Thumbs.db")
+
+
+def receipt(path: Path) -> dict[str, str]:
+    """The checksums that we have given this file, each with the run that it came from."""
+    try:
+        return dict(json.loads(_receipt_path(path).read_bytes()))
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return {}
+
+
+def with_receipts(folder: Path) -> list[Path]:
+    """The files that we wrote in this folder, whatever has become of them."""
+    return [folder / path.stem for path in sorted((folder / RECEIPTS).glob("*.receipt"))]
+
+
+def is_ours(path: Path) -> bool:
+    known = receipt(path)
+    return bool(known) and path.is_file() and not path.is_symlink() and checksum(path) in known
+
+
+def refuse_to_overwrite(paths: Iterable[Path]) -> None:
+    if foreign := [f"  {path}" for path in paths if os.path.lexists(path) and not is_ours(path)]:
+        raise Refusal(
+            "\n".join(
+                [
+                    "This would write over what multibirth did not write, or what has been edited since:",
+                    *foreign,
+                    "Move, rename or delete each one. Or choose another name with --name, or folder with --out.",
+                ]
+            )
+        )
+
+
+def contents(folder: Path) -> list[Path]:
+    """All that would go with this folder, or the file that stands in its place."""
+    if folder.is_symlink() or not folder.is_dir():
+        return [folder]
+    return sorted(path for path in folder.iterdir() if path.name not in FOLDER_LITTER)
+
+
+def write(path: Path, content: bytes, run: str = "") -> None:
+    """Whole or not at all, and the receipt first, so that a killed run leaves nothing half written or unproven."""
+    refuse_to_overwrite([path])
+    present = checksum(path) if path.exists() else None
+    kept = {known: made_by for known, made_by in receipt(path).items() if known == present}
+    issue(path, kept | {hashlib.sha256(content).hexdigest(): run})
+    _replace(path, content, _receipt_path(path).with_suffix(".draft"))
+
+
+def issue(path: Path, checksums: dict[str, str]) -> None:
+    target = _receipt_path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _replace(target, json.dumps(checksums).encode(), target.with_suffix(".draft"))
+
+
+def withdraw(path: Path) -> None:
+    """Delete a file if it is as we wrote it. An edited one is the user's from now on."""
+    if is_ours(path):
+        path.unlink()
+    _receipt_path(path).unlink(missing_ok=True)
+
+
+def withdraw_folder(folder: Path) -> None:
+    if not (folder / RECEIPTS).is_dir():
+        return
+    for path in with_receipts(folder):
+        withdraw(path)
+    (folder / ".snakemake_timestamp").unlink(missing_ok=True)
+    with contextlib.suppress(OSError):  # it holds something of the user's
+        (folder / RECEIPTS).rmdir()
+        folder.rmdir()
+
+
+def _receipt_path(path: Path) -> Path:
+    return path.parent / RECEIPTS / f"{path.name}.receipt"
+
+
+def _replace(path: Path, content: bytes, draft: Path) -> None:
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
