@@ -47,5 +47,9 @@ onstart:
     session.start()
 
 
+onsuccess:
+    session.succeed()
+
+
 onerror:
     session.fail()

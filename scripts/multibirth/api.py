@@ -1,6 +1,7 @@
 """The Python interface. Each function imports what it needs, so that `import multibirth` costs nothing."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -41,7 +42,12 @@ def run(study: Place, out: Place = ".", exports: bool = False, name: str | None 
     command = [sys.executable, "-m", "multibirth", "run", *options, "--", str(study)]
     ended = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"})
     if ended.returncode:
-        raise Refusal("\n".join(line for line in ended.stderr.splitlines() if not line.startswith(MARK)).strip())
+        said = [line for line in ended.stderr.splitlines() if not line.startswith(MARK)]
+        if ended.returncode < 0:
+            said.append(
+                f"The system ended the run ({signal.strsignal(-ended.returncode)}), most often for lack of memory."
+            )
+        raise Refusal("\n".join(said).strip())
     return outputs.shared("html")
 
 

@@ -5,17 +5,15 @@ import sys
 from pathlib import Path
 
 from multibirth import __version__, api
-from multibirth.refusal import Refusal
+from multibirth.refusal import cause
 
 
 def main() -> None:
     arguments = _parser().parse_args()
     try:
         sys.exit(arguments.command(arguments))
-    except Refusal as refusal:
-        sys.exit(str(refusal))
-    except OSError as error:
-        sys.exit(f"{error.filename or 'multibirth'}: {error.strerror}. Check the path, its permissions and the disk.")
+    except Exception as error:
+        sys.exit(cause(error))
     except KeyboardInterrupt:
         sys.exit("Stopped. Run the same command to carry on.")
 
@@ -59,8 +57,7 @@ def _run(arguments: argparse.Namespace) -> int:
     from multibirth.pipeline.outputs import Outputs
 
     outputs = Outputs(arguments.out, study_name(arguments.file, arguments.name))
-    if not run_workflow(arguments.file, outputs, arguments.cores, arguments.exports):
-        return 1
+    run_workflow(arguments.file, outputs, arguments.cores, arguments.exports)
     print(f"Report: {outputs.shared('html')}\nTables: {outputs.results}")
     return 0
 

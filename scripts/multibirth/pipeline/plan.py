@@ -18,6 +18,10 @@ from multibirth.study.schema import Study
 MEMORY = Path(".snakemake", "multibirth")
 
 
+def _streak_file(name: str) -> Path:
+    return MEMORY / f"{digest(name)}.streak"
+
+
 def guard_study(inputs: Inputs, outputs: Outputs) -> None:
     tables = [path for stage in ANALYSES for path in outputs.written_by(stage)]
     tables += [outputs.results / f"{name}.csv" for stage in ANALYSES.values() for name in stage.tables]
@@ -30,6 +34,9 @@ class Plan:
     outputs: Outputs
     checksums: dict[Path, str]
     key: str  # for hashing identifiers. It is kept apart from the results, so that the hashes cannot be matched
+    # Snakemake restores a failed job's earlier outputs, and then takes them for new. So this is part of the settings
+    # of all that it can restore, and is forgotten unless the run succeeds.
+    streak: str
 
     @classmethod
     def of(cls, path: Path, name: str) -> Self:
@@ -40,7 +47,14 @@ class Plan:
         if not secret.exists() or not secret.stat().st_size:
             secret.touch(0o600)
             secret.write_text(secrets.token_hex(8))
-        return cls(inputs, outputs, inputs.checksums(MEMORY), secret.read_text())
+        streak = _streak_file(name).read_text() if _streak_file(name).exists() else secrets.token_hex(8)
+        return cls(inputs, outputs, inputs.checksums(MEMORY), secret.read_text(), streak)
+
+    def begin(self) -> None:
+        _streak_file(self.outputs.name).unlink(missing_ok=True)
+
+    def succeed(self) -> None:
+        _streak_file(self.outputs.name).write_text(self.streak)
 
     def study(self, stage: str) -> Study:
         return STAGES[stage].view(self.inputs.located_study)
@@ -63,7 +77,7 @@ class Plan:
         def add(stage: str, *upstream: object) -> None:
             settings = self.study(stage).model_dump(mode="json", exclude={"records": {"files"}})
             applies = STAGES[stage].applies(self.inputs.study)
-            found[stage] = digest(settings, self._code(stage), upstream) if applies else "nothing to do"
+            found[stage] = digest(settings, self._code(stage), upstream, self.streak) if applies else "nothing to do"
 
         store, claims = code_digest(STORE.module), self.inputs.claims
         for stage in ANALYSES:

@@ -2,28 +2,26 @@
 
 import atexit
 import gc
-import logging
 import os
 import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from multibirth.pipeline import receipts
+from multibirth.pipeline.failures import causes, failed_logs, failure_message, logged
 from multibirth.pipeline.fingerprints import digest
 from multibirth.pipeline.inputs import STUDY_ENDINGS, study_name
-from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.plan import MEMORY, Plan
-from multibirth.pipeline.progress import announce, say
+from multibirth.pipeline.progress import announce
 from multibirth.pipeline.stages import ANALYSES, STAGES, STORE
 from multibirth.refusal import Refusal
 from multibirth.study.yaml_file import read_yaml
 
 CONFIG_KEYS = ("studies", "study", "data", "name")
-REFUSED = "Refused:\n"  # how a job's log begins when the input is at fault
 
 
 class Session:
@@ -33,7 +31,6 @@ class Session:
         # Most objects here are imported modules. Sweeping them for garbage, above all at exit, takes a fifth of a run.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
-        self.workflow = workflow
         self.plans: dict[str, Plan] = {}
         self.locks: list[FileLock] = []
         try:
@@ -43,7 +40,7 @@ class Session:
             for path in paths:
                 self._add(path, study_name(path, _as_typed(config, "name") if "name" in config else None))
         except Refusal as refusal:
-            _stop(str(refusal))
+            sys.exit(str(refusal))
 
     def targets(self, *rules: Any) -> list[str]:
         return [str(path).replace("{study}", name) for name in self.plans for rule in rules for path in rule.output]
@@ -58,7 +55,7 @@ class Session:
         try:
             receipts.refuse_to_overwrite(outputs.exports)
         except Refusal as refusal:
-            _stop(str(refusal))
+            sys.exit(str(refusal))
         return outputs.provenance.as_posix()
 
     def fingerprint(self, stage: str) -> Callable[[Any], str]:
@@ -70,34 +67,26 @@ class Session:
             try:
                 self.locks[-1].acquire(blocking=False)
             except Timeout:
-                _stop(f"Another run of {name} is writing to this folder. Wait for it to end.")
-            for log in _refusal_logs(plan.outputs):
+                sys.exit(f"Another run of {name} is writing to this folder. Wait for it to end.")
+            plan.begin()
+            for log in failed_logs(plan.outputs):
                 log.unlink()
             (plan.outputs.results / receipts.RECEIPTS).mkdir(parents=True, exist_ok=True)
             # Snakemake copies the folder here before a job, and cannot if a killed run left a copy.
             shutil.rmtree(Path(".snakemake", "backups", plan.outputs.shared("figures")), ignore_errors=True)
-        if self.workflow.local_exec:
-            # The limiter spares a cluster's queue. Locally its timer only holds the exit back by a second.
-            self.workflow.scheduler.job_rate_limiter = None
 
     def run(self, stage: str, wildcards: Any, log: Any) -> None:
-        plan, log_file = self._plan(wildcards), Path(log[0])
-        try:
-            self._run(stage, plan, [wildcards.part] if stage == "count" else [])
-        except Refusal as refusal:
-            log_file.write_text(f"{REFUSED}{refusal}", encoding="utf-8")
-            _silence_snakemake()
-            raise
-        log_file.write_text(f"Finished {STAGES[stage].doing}.\n")
+        with logged(Path(log[0]), STAGES[stage].doing):
+            self._run(stage, self._plan(wildcards), [wildcards.part] if stage == "count" else [])
+
+    def succeed(self) -> None:
+        for plan in self.plans.values():
+            plan.succeed()
 
     def fail(self) -> None:
-        for name, plan in self.plans.items():
-            reasons = dict.fromkeys(log.read_text("utf-8").removeprefix(REFUSED) for log in _refusal_logs(plan.outputs))
-            if reasons:
-                _silence_snakemake()
-                if receipts.is_ours(report := plan.outputs.shared("html")):
-                    reasons[f"{report} is kept. It is the report of an earlier run, not of this one."] = None
-                atexit.register(say, "\n".join([f"\n{name} was not analysed.", *reasons]))
+        failed = [(plan.outputs, causes(plan.outputs)) for plan in self.plans.values()]
+        if messages := [failure_message(outputs, reasons) for outputs, reasons in failed if reasons]:
+            sys.exit("\n" + "\n\n".join(messages))
 
     def _run(self, stage: str, plan: Plan, arguments: list[str]) -> None:
         if applies := STAGES[stage].applies(plan.inputs.study):
@@ -115,7 +104,7 @@ class Session:
 
     def _plan(self, wildcards: Any) -> Plan:
         if wildcards.study not in self.plans:
-            _stop(f'No study of this run is named "{wildcards.study}". Add --config study=FILE.')
+            sys.exit(f'No study of this run is named "{wildcards.study}". Add --config study=FILE.')
         return self.plans[wildcards.study]
 
 
@@ -139,20 +128,6 @@ def chosen_files(config: dict[str, Any], project: Path) -> list[Path]:
 def _as_typed(config: dict[str, Any], key: str) -> str:
     """Snakemake reads a --config value as YAML, which cuts it at " #" and makes 202401 of 2024_01."""
     typed = [word.partition("=")[2] for word in sys.argv if word.startswith(f"{key}=")]
-    if not typed or typed[-1].startswith(('"', "'")):
+    if not typed or {"--config", "-C"}.isdisjoint(sys.argv) or typed[-1].startswith(('"', "'")):
         return str(config[key])
     return typed[-1]
-
-
-def _refusal_logs(outputs: Outputs) -> list[Path]:
-    return [log for log in sorted(outputs.logs.glob("*.log")) if log.read_text("utf-8").startswith(REFUSED)]
-
-
-def _silence_snakemake() -> None:
-    """The reason is known and will be printed last. A traceback and a list of failed jobs would only bury it."""
-    logging.getLogger("snakemake.logging").disabled = True
-
-
-def _stop(reason: str) -> NoReturn:
-    atexit.register(say, reason)
-    raise SystemExit(1)

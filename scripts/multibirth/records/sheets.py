@@ -11,6 +11,7 @@ from multibirth.records.formats.text import ENCODING_REMEDY
 from multibirth.records.problems import Fault, Unreadable, as_yaml_list, quoted
 from multibirth.records.sources import Source
 from multibirth.records.table import Table
+from multibirth.refusal import OUT_OF_MEMORY, known_cause
 from multibirth.study.coding import Coding
 from multibirth.study.spelling import fold_heading
 
@@ -52,6 +53,8 @@ def record_tables(source: Source, coding: Coding, findings: Findings) -> Iterato
 
 
 def why_unreadable(error: Exception) -> Fault:
+    if known_cause(error) == OUT_OF_MEMORY:
+        raise error  # no fault of the file's, and not to be remembered as one
     if isinstance(error, Unreadable):
         return Fault(str(error), "")
     if isinstance(error, UnicodeError):

@@ -1,0 +1,51 @@
+"""Keep the cause of each failed job, so that it ends the run's output and stands in the job's log."""
+
+import contextlib
+import logging
+import traceback
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from multibirth.pipeline import receipts
+from multibirth.pipeline.outputs import Outputs
+from multibirth.refusal import cause, known_cause
+
+FAILED = "Failed.\n"  # how such a log begins
+
+# By folder of logs, for when the disk is too full to take them.
+_causes: dict[Path, list[str]] = defaultdict(list)
+
+
+@contextlib.contextmanager
+def logged(log: Path, doing: str) -> Iterator[None]:
+    try:
+        yield
+        log.write_text(f"Finished {doing}.\n")
+    except Exception as error:
+        reason = known_cause(error) or f"{cause(error)}\nPlease report it, with the details in {log}.trace"
+        _causes[log.parent].append(reason)
+        # Snakemake's traceback and list of failed jobs would only bury the reason.
+        logging.getLogger("snakemake.logging").disabled = True
+        with contextlib.suppress(OSError):
+            log.write_text(FAILED + reason, encoding="utf-8")
+            if not known_cause(error):
+                Path(f"{log}.trace").write_text(traceback.format_exc(), encoding="utf-8")
+        raise
+
+
+def failed_logs(outputs: Outputs) -> list[Path]:
+    return [log for log in sorted(outputs.logs.glob("*.log")) if log.read_bytes().startswith(FAILED.encode())]
+
+
+def causes(outputs: Outputs) -> list[str]:
+    """A job that ran on a cluster has left only its log."""
+    found = _causes[outputs.logs] or [log.read_text("utf-8").removeprefix(FAILED) for log in failed_logs(outputs)]
+    return list(dict.fromkeys(found))
+
+
+def failure_message(outputs: Outputs, reasons: list[str]) -> str:
+    lines = [f"{outputs.name} was not analysed.", *reasons]
+    if receipts.is_ours(report := outputs.shared("html")):
+        lines.append(f"{report} is kept. It is the report of an earlier run, not of this one.")
+    return "\n".join(lines)
