@@ -32,7 +32,7 @@ def run(study: Place, out: Place = ".", exports: bool = False, name: str | None 
     """Run the workflow as `multibirth run` does, and give the report's path."""
     from multibirth.pipeline.inputs import study_name
     from multibirth.pipeline.outputs import Outputs
-    from multibirth.pipeline.progress import MARK
+    from multibirth.progress import MARK
 
     outputs = Outputs(Path(out), study_name(Path(study), name))
     options = [f"--out={out}", f"--name={outputs.name}"]
@@ -55,7 +55,6 @@ def init(*records: Place, out: Place | None = None) -> Path:
     """Draft a study file from the records, and give its path. An existing file is never replaced."""
     from multibirth.drafting.draft import draft_study
     from multibirth.pipeline.inputs import STUDY_ENDINGS, study_name
-    from multibirth.pipeline.progress import row_counter
 
     files = [Path(path) for path in records]
     target = Path(out or f"{study_name(files[0])}.yaml")
@@ -63,7 +62,7 @@ def init(*records: Place, out: Place | None = None) -> Path:
         raise Refusal(f'"{target}" is no name for a study file. End it with .yaml.')
     if target.exists():
         raise Refusal(f'"{target}" exists, and may hold your edits. Remove it, or choose another name with --out.')
-    text = draft_study(files, target, row_counter(files[0].name))
+    text = draft_study(files, target)
     target.parent.mkdir(parents=True, exist_ok=True)
     target.write_text(text, encoding="utf-8")
     return target

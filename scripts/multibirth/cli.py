@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from multibirth import __version__, api
+from multibirth.pipeline.interrupt import STOPPED
 from multibirth.refusal import cause
 
 
@@ -15,7 +16,7 @@ def main() -> None:
     except Exception as error:
         sys.exit(cause(error))
     except KeyboardInterrupt:
-        sys.exit("Stopped. Run the same command to carry on.")
+        sys.exit(STOPPED)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -10,6 +10,7 @@ import pandas as pd
 from multibirth.counts.grouping import PLACE, TABLE_STEP, collapse, group
 from multibirth.counts.part import Part, TableRead
 from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, ROW
+from multibirth.progress import progress_bar
 from multibirth.records import non_records
 from multibirth.records.baby_rows import BabyRows, may_show_babies
 from multibirth.records.coder import DAY, EVENTS, FILTER, MOTHER, Coder, Findings
@@ -26,14 +27,15 @@ MAX_CELLS = 30_000_000
 _HASH_SPAN = 1 << 64
 
 
-def tally_file(source: Source, coding: Coding, key: str, progress: Callable[[int], None] | None = None) -> Part:
+def tally_file(source: Source, coding: Coding, key: str) -> Part:
     """Bad input raises nothing here: it is kept in the part, so that one refusal can list every file's problems."""
-    tally = _Tally(coding, progress)
+    tally = _Tally(coding)
     findings = tally.findings
     cells = pd.DataFrame()
     try:
-        for table, positions in record_tables(source, coding, findings):
-            tally.add_table(Coder(coding, source, table, positions, key, findings))
+        with progress_bar(source.path.name, "rows") as advance:
+            for table, positions in record_tables(source, coding, findings):
+                tally.add_table(Coder(coding, source, table, positions, key, findings), advance)
         cells = tally.cells() if tally.pending else cells
     except READ_ERRORS as error:
         findings.problems.add(source.file.path, "", why_unreadable(error))
@@ -53,7 +55,6 @@ def tally_file(source: Source, coding: Coding, key: str, progress: Callable[[int
 @dataclass
 class _Tally:
     coding: Coding
-    progress: Callable[[int], None] | None
     findings: Findings = field(default_factory=Findings)
     tables: list[TableRead] = field(default_factory=list)
     rows_read: int = 0
@@ -61,7 +62,7 @@ class _Tally:
     filtered: Counter[int] = field(default_factory=Counter)
     pending: list[pd.DataFrame] = field(default_factory=list)
 
-    def add_table(self, coder: Coder) -> None:
+    def add_table(self, coder: Coder, advance: Callable[[int], object]) -> None:
         headings, records, problems = coder.table.headings, self.coding.records, self.findings.problems
         self.tables.append(TableRead(coder.place, {column: coder.heading(column) for column in coder.positions}))
         used = sorted(set(coder.positions.values()))
@@ -81,8 +82,7 @@ class _Tally:
                 if unstated and (fault := counts_fault(batch, headings, used)):
                     problems.add(coder.place, "", fault)
                 self._add_records(batch, positions, coder, used, babies)
-            if self.progress:
-                self.progress(self.rows_read)
+            advance(len(positions))
             if problems.is_hopeless:
                 raise Unreadable(f"reading stopped after {self.rows_read:,} rows, as so many are at fault.")
         if babies and self.pending and (found := babies.fault(records.row == "delivery", self._rows_by_pattern())):

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 from multibirth.drafting.outcome import outcome_lines
@@ -11,6 +10,7 @@ from multibirth.drafting.roles import find_roles, is_multiple, is_single
 from multibirth.drafting.unit import unit_lines
 from multibirth.drafting.variables import other_variables, papers_variables
 from multibirth.drafting.wording import CHECK, DECIDE, indented, switched_off
+from multibirth.progress import progress_bar
 from multibirth.records.dates import evident_order, possible_days
 from multibirth.records.problems import as_yaml, as_yaml_list, quoted
 from multibirth.records.sheets import READ_ERRORS, why_unreadable
@@ -30,10 +30,10 @@ _STILLBIRTH = re.compile(r"(fresh|macerated)? ?(still ?(birth|born)|[fm]?sb|iufd
 _ASSISTED = re.compile(r"ivf|icsi|iui|assisted conception|ovulation induction", re.IGNORECASE)
 
 
-def draft_study(records: list[Path], study_path: Path, progress: Callable[[int], None] | None = None) -> str:
+def draft_study(records: list[Path], study_path: Path) -> str:
     base = study_path.resolve().parent
     sources = _sources(records)
-    files = _profiles(sources, progress)
+    files = _profiles(sources)
     roles_by_file = [find_roles(file) for file in files]
     every_role = dict.fromkeys(role for own in roles_by_file for role in own)
     roles = {role: pooled([own[role] for own in roles_by_file if role in own]) for role in every_role}
@@ -68,19 +68,12 @@ def _sources(records: list[Path]) -> list[Source]:
     return find_sources(Coding.model_validate({key: study[key] for key in study.keys() & Coding.model_fields}), Path())
 
 
-def _profiles(sources: list[Source], progress: Callable[[int], None] | None) -> list[FileProfile]:
-    rows = 0
-
-    def count(more: int) -> None:
-        nonlocal rows
-        rows += more
-        if progress:
-            progress(rows)
-
+def _profiles(sources: list[Source]) -> list[FileProfile]:
     files, faults = [], []
     for source in sources:
         try:
-            files.append(profile_file(source, count))
+            with progress_bar(source.path.name, "rows") as advance:
+                files.append(profile_file(source, advance))
         except READ_ERRORS as error:
             faults.append(f"{source.file.path}: {' '.join(why_unreadable(error))}".strip())
             continue

@@ -98,7 +98,7 @@ class FileProfile:
         return [bare[name] for name in dict.fromkeys(map(bare_heading, known)) if name in bare]
 
 
-def profile_file(source: Source, progress: Callable[[int], None]) -> FileProfile:
+def profile_file(source: Source, progress: Callable[[int], object]) -> FileProfile:
     """Sheets that have under half of the known headings of the best one are taken for notes."""
     tables = [_profile_table(table, progress) for table in open_tables(source, _KNOWN) if not table.hidden]
     tables = [table for table in tables if table.rows]
@@ -124,7 +124,7 @@ def pooled(columns: list[Profile]) -> Profile:
     return Profile(columns[0].heading, values)
 
 
-def _profile_table(table: Table, progress: Callable[[int], None]) -> FileProfile:
+def _profile_table(table: Table, progress: Callable[[int], object]) -> FileProfile:
     profiles = {
         at: Profile(tidy(heading))
         for at, heading in enumerate(table.headings)

@@ -16,6 +16,7 @@ from multibirth.models.rank import redundant_columns, standardise
 from multibirth.models.sample import Sample, numbers
 from multibirth.models.solver import maximise
 from multibirth.models.tables import by_link
+from multibirth.progress import counting
 from multibirth.refusal import Refusal
 from multibirth.study.schema import Study
 
@@ -37,7 +38,7 @@ def imputation_tables(counts: Counts, study: Study) -> Tables:
     rows = cells.assign(**{RECORDS: np.where(incomplete, 1, cells[RECORDS])}).iloc[copies].reset_index(drop=True)
     knots, random = Sample.of(counts, study).basis.knots, np.random.default_rng(study.seed)
     draws: dict[str, list[pd.DataFrame]] = {name: [] for name in study.links}
-    for _ in range(study.imputation.imputations):
+    for _ in counting("imputing", "sets", study.imputation.imputations):
         sample = Sample.of(replace(counts, cells=_completed(rows, study, random)), study, knots)
         for name in study.links:
             draws[name].append(_estimates(fit_model(sample, study, LINKS[name])))

@@ -7,6 +7,7 @@ from multibirth.models.fit import Fit
 from multibirth.models.inference import Z, wald
 from multibirth.models.likelihoods import Jeffreys
 from multibirth.models.solver import Maximum, maximise
+from multibirth.progress import counting
 
 MAX_STRIDES = 60
 MAX_FAILURES = 5
@@ -26,8 +27,8 @@ def contrast_columns(fit: Fit, contrasts: Floats) -> dict[str, Floats]:
 def profile_intervals(fit: Fit, contrasts: Floats) -> Floats:
     """Lower limits, then upper. A limit that cannot be found is NaN."""
     limits = np.full((2, len(contrasts)), np.nan)
-    for index, contrast in enumerate(contrasts):
-        if np.isfinite(contrast).all():
+    for index in counting("profiling", "intervals", len(contrasts)):
+        if np.isfinite(contrast := contrasts[index]).all():
             scaled = contrast @ fit.sample.to_original
             limits[:, index] = [contrast @ fit.estimates + side * _reach(fit, side * scaled) for side in (-1, 1)]
     return limits

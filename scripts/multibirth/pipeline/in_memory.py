@@ -6,7 +6,6 @@ from multibirth.counts.merge import merge_parts
 from multibirth.counts.tally import tally_file
 from multibirth.models.arrays import Tables
 from multibirth.pipeline.inputs import Inputs
-from multibirth.pipeline.progress import row_counter
 from multibirth.pipeline.stages import ANALYSES, JOBS
 
 
@@ -14,6 +13,6 @@ def compute(inputs: Inputs) -> dict[str, Tables]:
     """The tables of each stage."""
     study, key = inputs.located_study, secrets.token_hex(8)
     coding = JOBS["count"].view(study)
-    parts = [tally_file(source, coding, key, row_counter(source.path.name)) for source in inputs.sources]
+    parts = [tally_file(source, coding, key) for source in inputs.sources]
     counts = merge_parts(parts, coding)
     return {name: stage.load()(counts, stage.view(study)) for name, stage in ANALYSES.items() if stage.applies(study)}

@@ -15,9 +15,10 @@ from multibirth.pipeline import receipts
 from multibirth.pipeline.failures import causes, failed_logs, failure_message, logged
 from multibirth.pipeline.fingerprints import digest
 from multibirth.pipeline.inputs import STUDY_ENDINGS, study_name
+from multibirth.pipeline.interrupt import STOPPED, interruptible, stop_on_interrupt, was_interrupted
 from multibirth.pipeline.plan import MEMORY, Plan
-from multibirth.pipeline.progress import announce
 from multibirth.pipeline.stages import ANALYSES, STAGES, STORE
+from multibirth.progress import announce
 from multibirth.refusal import Refusal
 from multibirth.study.yaml_file import read_yaml
 
@@ -62,6 +63,7 @@ class Session:
         return lambda wildcards: self._plan(wildcards).fingerprints[stage]
 
     def start(self) -> None:
+        stop_on_interrupt()
         for name, plan in self.plans.items():
             self.locks.append(FileLock(MEMORY / f"{digest(name)}.lock"))
             try:
@@ -76,7 +78,7 @@ class Session:
             shutil.rmtree(Path(".snakemake", "backups", plan.outputs.shared("figures")), ignore_errors=True)
 
     def run(self, stage: str, wildcards: Any, log: Any) -> None:
-        with logged(Path(log[0]), STAGES[stage].doing):
+        with interruptible(), logged(Path(log[0]), STAGES[stage].doing):
             self._run(stage, self._plan(wildcards), [wildcards.part] if stage == "count" else [])
 
     def succeed(self) -> None:
@@ -84,6 +86,8 @@ class Session:
             plan.succeed()
 
     def fail(self) -> None:
+        if was_interrupted():
+            sys.exit(STOPPED)
         failed = [(plan.outputs, causes(plan.outputs)) for plan in self.plans.values()]
         if messages := [failure_message(outputs, reasons) for outputs, reasons in failed if reasons]:
             sys.exit("\n" + "\n\n".join(messages))

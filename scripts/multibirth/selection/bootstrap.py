@@ -15,6 +15,7 @@ from multibirth.models.roc import Roc
 from multibirth.models.sample import Sample
 from multibirth.models.solver import maximise
 from multibirth.models.tables import by_link, fit_links
+from multibirth.progress import counting
 from multibirth.refusal import Refusal
 from multibirth.selection.search import Search
 from multibirth.study.formula import model_name
@@ -66,7 +67,7 @@ def bootstrap_tables(counts: Counts, study: Study) -> Tables:
     sample = Sample.of(counts, study)
     found = [Replicates(fit, Search(sample, study, fit.link)) for fit in fit_links(sample, study)]
     random = np.random.default_rng(study.seed)
-    for _ in range(study.bootstrap.replicates):
+    for _ in counting("resampling", "resamples", study.bootstrap.replicates):
         try:
             resample = sample.reweighted(sample.units.resample(random, rescaled=bool(study.survey)))
             for replicates in found if resample.events.any() and resample.others.any() else []:

@@ -1,6 +1,7 @@
 """Rank by AIC the models that respect marginality: all of them, or the exact best by branch and bound."""
 
 import heapq
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -49,6 +50,7 @@ class Search:
     link: Link
     fitted: dict[tuple[Term, ...], Candidate] = field(default_factory=dict)
     original: "Search | None" = None  # where the sample is a resample, the search of the records themselves
+    advance: Callable[[int], object] = lambda _: None  # told of each model fitted
 
     def winner(self) -> Candidate:
         terms = self.sample.basis.terms
@@ -81,6 +83,7 @@ class Search:
             else:
                 charged = parameter_count(self.sample, self.study, self.link, columns, maximum)
             self.fitted[tuple(terms)] = Candidate(terms, columns, maximum, lack, charged)
+            self.advance(1)
         return self.fitted[tuple(terms)]
 
     def best(self, terms: list[Term], kept: int) -> list[Candidate]:

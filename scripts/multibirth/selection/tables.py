@@ -9,6 +9,7 @@ from multibirth.models.links import LINKS
 from multibirth.models.sample import Sample
 from multibirth.models.separation import separating_columns
 from multibirth.models.tables import by_link
+from multibirth.progress import progress_bar
 from multibirth.selection.search import Search, admissible
 from multibirth.study.formula import Term, model_name
 from multibirth.study.schema import Study
@@ -24,8 +25,9 @@ def selection_tables(sample: Sample, study: Study) -> Tables:
         return {}
     terms = sample.basis.terms
     sets: dict[str, list[Term]] = {"selection": terms, "selection_main": [term for term in terms if len(term) == 1]}
-    searches = [Search(sample, study, LINKS[name]) for name in study.links]
-    return by_link((each.link, {name: _table(each, chosen) for name, chosen in sets.items()}) for each in searches)
+    with progress_bar("ranking", "models") as advance:
+        searches = [Search(sample, study, LINKS[name], advance=advance) for name in study.links]
+        return by_link((each.link, {name: _table(each, chosen) for name, chosen in sets.items()}) for each in searches)
 
 
 def _table(search: Search, terms: list[Term]) -> pd.DataFrame:

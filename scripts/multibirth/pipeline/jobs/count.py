@@ -4,13 +4,12 @@ from multibirth.counts.merge import merge_parts
 from multibirth.counts.tally import Part, tally_file
 from multibirth.pipeline.fingerprints import checksum
 from multibirth.pipeline.plan import MEMORY, Plan
-from multibirth.pipeline.progress import row_counter
 from multibirth.refusal import Refusal
 
 
 def count_file(plan: Plan, key: str) -> None:
     source = plan.parts[key]
-    part = tally_file(source, plan.study("count"), plan.key, row_counter(source.path.name))
+    part = tally_file(source, plan.study("count"), plan.key)
     if checksum(source.path, MEMORY) != plan.checksums[source.path]:
         raise Refusal(f"{source.path.name} changed while it was being read. Run again once it is saved.")
     part.write(plan.outputs.part(key))
