@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from multibirth.models.arrays import Floats
+from multibirth.arrays import Floats
 from multibirth.models.likelihoods import Binomial
 from multibirth.models.links import LINKS
 from multibirth.models.solver import maximise

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from multibirth.study.reference import reference_page
 from registers import ward
 from shared_material import ROOT
+from write_reference import reference_page
 
 PAGES = [
     ROOT / "README.md",

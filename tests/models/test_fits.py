@@ -6,8 +6,8 @@ from scipy.optimize import linprog
 
 import multibirth
 from multibirth import Refusal
+from multibirth.arrays import quantiles
 from multibirth.models import solver
-from multibirth.models.arrays import quantiles
 from registers import analyse_plain, ward, write_study
 
 FAMILIES = {"logit": sm.families.links.Logit, "probit": sm.families.links.Probit, "cloglog": sm.families.links.CLogLog}

@@ -7,14 +7,14 @@ from typing import Self
 from scipy.special import ndtr, ndtri, stdtr
 
 from multibirth.audit.printed import Printed
-from multibirth.audit.schema import Model, Term
+from multibirth.audit.schema import Model, PrintedTerm
 from multibirth.audit.span import ANYTHING, Span
 
 
 @dataclass(frozen=True)
 class Coefficient:
     name: str
-    printed: Term
+    printed: PrintedTerm
     estimate: Span | None
     error: Span | None
     low: Span | None
@@ -22,7 +22,7 @@ class Coefficient:
     error_text: str
 
     @classmethod
-    def of(cls, name: str, term: Term) -> Self:
+    def of(cls, name: str, term: PrintedTerm) -> Self:
         return cls(
             name,
             term,

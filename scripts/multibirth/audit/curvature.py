@@ -60,7 +60,7 @@ class Curvature:
         sparsity = 1 / math.sqrt(max(1, min(known or [EVENTS_IF_UNKNOWN, (size.n or math.inf) / 4])))
         skew = max(min(error, 1.5), 2.5 * sparsity)
         # Under any other link, the observed and the expected information give different errors.
-        play = 0.001 + (size.model.link != "logit") * 0.35 * sparsity
+        play = 0.001 if size.model.link == "logit" else 0.001 + 0.35 * sparsity
         usual = Leeway(
             weakening=max(min(error, 1.5), 1.2 * sparsity),
             strengthening=skew,
@@ -85,5 +85,5 @@ class Curvature:
 
 
 def _root(z: float, skew: float) -> float:
-    bend = min(skew * z, 600)
-    return z if abs(bend) < 1e-4 else math.sqrt(2 * (math.expm1(bend) - bend)) / abs(skew)
+    exponent = min(skew * z, 600)
+    return z if abs(exponent) < 1e-4 else math.sqrt(2 * (math.expm1(exponent) - exponent)) / abs(skew)

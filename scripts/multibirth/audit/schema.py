@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
 from multibirth.audit.printed import Printed, read_count, read_number
-from multibirth.study.yaml_file import Section
+from multibirth.study.yaml_file import Keys
 
 FORMAT = 1
 MAX_MODELS = 50
@@ -33,7 +33,7 @@ TermList = Annotated[list[str], BeforeValidator(_term_list)]
 AnyCase = BeforeValidator(_lower_case)
 
 
-class Placed(Section):
+class Placed(Keys):
     where: str = Field("", description="Where it stands in the text, such as `Table 2`.")
 
     @model_validator(mode="before")
@@ -45,7 +45,7 @@ class Placed(Section):
         return given
 
 
-class Term(Placed):
+class PrintedTerm(Placed):
     estimate: Number | None = Field(None, description="The coefficient.")
     std_error: Number | None = Field(None, description="Its standard error.")
     statistic: Number | None = Field(None, description="Its z, t or chi-square statistic.")
@@ -61,7 +61,7 @@ class Term(Placed):
     significant: bool | None = Field(None, description="Whether the text calls it significant.")
 
 
-class Slope(Term):
+class Slope(PrintedTerm):
     sum_of: TermList = Field(min_length=1, max_length=8, description="The terms whose coefficients add up to it.")
     per: float = Field(1, gt=0, le=1e9, description="How many units it is given for, such as 10 for a decade.")
 
@@ -109,7 +109,7 @@ class Model(Sized):
     tests: Annotated[Literal["wald", "likelihood_ratio", "other"], AnyCase] | None = Field(
         None, description="How the p-values were made, if stated. `other`, such as adjusted ones, skips them."
     )
-    terms: dict[str, Term] = Field(
+    terms: dict[str, PrintedTerm] = Field(
         {}, max_length=MAX_ENTRIES, description="The coefficients, by name. An interaction reads `age:religion`."
     )
     slopes: dict[str, Slope] = Field(
@@ -119,7 +119,7 @@ class Model(Sized):
     selection: Selection | None = Field(None, description="A search for the best subset of terms by AIC.")
 
     @property
-    def rows(self) -> dict[str, Term]:
+    def rows(self) -> dict[str, PrintedTerm]:
         """Everything that is printed like a coefficient."""
         return {**self.terms, **self.slopes}
 

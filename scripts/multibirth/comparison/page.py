@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from multibirth.arrays import Tables
 from multibirth.comparison.pooling import RANDOM
 from multibirth.comparison.site_export import SiteExport
 from multibirth.figures.effects import forest_plot
 from multibirth.figures.style import render
-from multibirth.models.arrays import Tables
 from multibirth.models.inference import ALPHA
 from multibirth.report.blocks import Block, Document, Figure, Heading, Points, Section, Table
 from multibirth.report.sections.provenance import provenance_section

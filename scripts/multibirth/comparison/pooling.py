@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from statsmodels.stats.meta_analysis import combine_effects
 
+from multibirth.arrays import Floats, Tables
 from multibirth.comparison.site_export import SiteExport
-from multibirth.models.arrays import Floats, Tables
 from multibirth.models.inference import chi_square_test, wald
 from multibirth.refusal import Refusal
 

@@ -6,17 +6,17 @@ from typing import Literal
 from pydantic import Field
 
 from multibirth.sharing.results import Results
-from multibirth.study.yaml_file import Section
+from multibirth.study.yaml_file import Keys
 
 
-class Estimate(Section):
+class Estimate(Keys):
     link: str
     term: str
     estimate: float
     std_error: float = Field(gt=0)
 
 
-class SiteExport(Section):
+class SiteExport(Keys):
     format: Literal[1]
     site: str
     synthetic: bool

@@ -49,7 +49,7 @@ def _filter_step(rule: Filter) -> str:
 def _unit_notes(coding: Coding) -> Iterator[str]:
     records = coding.records
     if records.delivery:
-        days = f"{records.days_apart} day{'s' * (records.days_apart != 1)}"
+        days = "1 day" if records.days_apart == 1 else f"{records.days_apart} days"
         yield (
             f"Rows are babies. Those that share {' and '.join(records.delivery)} are one delivery; where a date is "
             f"among these, the babies of a multiple birth may be up to {days} apart. A value left blank for one baby "
@@ -68,14 +68,14 @@ def _unit_notes(coding: Coding) -> Iterator[str]:
 
 
 def _variable_notes(name: str, variable: Variable) -> Iterator[str]:
-    label = variable.label or name
-    label = label[0].upper() + label[1:]
+    label = name[0].upper() + name[1:]
     if variable.is_parity(name):
         yield f"{label} {_PARITY[variable.parity]}."
     if variable.between:
         yield f"{label} is the completed years from {variable.between[0]} to {variable.between[1]}."
-    changes = [f"less {variable.subtract:g}"] * (variable.subtract != 0)
-    changes += [f"divided by {variable.divide_by:g}"] * (variable.divide_by != 1)
+    changes = [f"less {variable.subtract:g}"] if variable.subtract else []
+    if variable.divide_by != 1:
+        changes.append(f"divided by {variable.divide_by:g}")
     if changes:
         yield f"{label} is the recorded value {', '.join(changes)}."
     if variable.from_first_baby:

@@ -5,12 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from multibirth.counts.grouping import PLACE, number
+from multibirth.arrays import Flags, Integers, numbered
 from multibirth.counts.places import Places
-from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, ROW, STRATUM, UNIT, WEIGHT
+from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, PLACE, ROW, STRATUM, UNIT, WEIGHT
 from multibirth.records.coder import DAY, MOTHER
 from multibirth.records.problems import MAX_PER_COLUMN, Fault
-from multibirth.records.table import Flags, Integers
 from multibirth.study.coding import Coding, Survey
 from multibirth.study.vocabulary import MAX_BORN
 
@@ -53,7 +52,7 @@ def join_deliveries(
 
 
 def _number_deliveries(babies: pd.DataFrame, coding: Coding, places: Places) -> Integers:
-    mother, day = number(babies[MOTHER]), babies[DAY].to_numpy()
+    mother, day = numbered(babies[MOTHER]), babies[DAY].to_numpy()
     order = np.lexsort((day, mother))
     mother, day = mother[order], day[order]
     starts = np.flatnonzero(np.concatenate([[True], (mother[1:] != mother[:-1]) | (day[1:] != day[:-1])]))

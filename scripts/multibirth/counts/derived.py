@@ -5,13 +5,12 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from multibirth.counts.grouping import PLACE
+from multibirth.arrays import Floats
 from multibirth.counts.part import Part
 from multibirth.counts.places import Places
-from multibirth.counts.table import BABIES, EVENT, RECORDS
+from multibirth.counts.table import BABIES, EVENT, PLACE, RECORDS
 from multibirth.records.levels import best_spelling, level_number, too_many_levels
 from multibirth.records.problems import Fault, quoted
-from multibirth.records.table import Floats
 from multibirth.study.coding import MAX_LEVELS, Coding, Variable
 from multibirth.study.spelling import fold
 
@@ -92,10 +91,10 @@ def _refuse_leaking_parity(cells: pd.DataFrame, name: str, places: Places) -> No
 
 def _band_names(cuts: list[float], values: Floats) -> list[str]:
     whole = all(cut == round(cut) for cut in cuts) and (values == np.round(values)).all()
-    inner = [
-        f"{low:.12g} to <{high:.12g}" if not whole else f"{low:.0f}" + f"-{high - 1:.0f}" * (high - low > 1)
-        for low, high in pairwise(cuts)
-    ]
+    if whole:
+        inner = [f"{low:.0f}" if high == low + 1 else f"{low:.0f}-{high - 1:.0f}" for low, high in pairwise(cuts)]
+    else:
+        inner = [f"{low:.12g} to <{high:.12g}" for low, high in pairwise(cuts)]
     return [f"<{cuts[0]:.12g}", *inner, f"{cuts[-1]:.12g}+"]
 
 

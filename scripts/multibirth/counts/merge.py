@@ -7,13 +7,27 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
+from multibirth.arrays import group_rows, numbered
 from multibirth.counts import account
 from multibirth.counts.deliveries import join_deliveries
 from multibirth.counts.derived import derive, level_names
-from multibirth.counts.grouping import PLACE, TABLE_STEP, collapse, group, number
 from multibirth.counts.part import Part, TableRead
 from multibirth.counts.places import Places
-from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, RECORDS, ROW, SHARE, STRATUM, UNIT, WEIGHT, Counts
+from multibirth.counts.table import (
+    BABIES,
+    ELIGIBLE,
+    EVENT,
+    PLACE,
+    RECORDS,
+    ROW,
+    SHARE,
+    STRATUM,
+    TABLE_STEP,
+    UNIT,
+    WEIGHT,
+    Counts,
+    collapse,
+)
 from multibirth.records.problems import Problem, describe
 from multibirth.refusal import Refusal
 from multibirth.study.coding import Coding
@@ -54,7 +68,7 @@ def _finished(cells: pd.DataFrame, parts: list[Part], coding: Coding, places: Pl
     variables = {name: derive(cells, name, coding, levels[name], places) for name in coding.variables}
     babies = cells[BABIES].to_numpy()
     nowhere = np.zeros(len(cells), np.int64)
-    stratum = number(cells[STRATUM]) if STRATUM in cells else nowhere
+    stratum = numbered(cells[STRATUM]) if STRATUM in cells else nowhere
     weighted = coding.records.plurality and not coding.records.delivery
     finished = {
         EVENT: cells[EVENT].to_numpy(),
@@ -62,7 +76,7 @@ def _finished(cells: pd.DataFrame, parts: list[Part], coding: Coding, places: Pl
         SHARE: 1 / np.maximum(babies, 1) if weighted else np.ones(len(cells)),
         WEIGHT: cells[WEIGHT].to_numpy() if WEIGHT in cells else np.ones(len(cells)),
         BABIES: babies,
-        UNIT: group([stratum, number(cells[UNIT])])[0] if UNIT in cells else nowhere,
+        UNIT: group_rows([stratum, numbered(cells[UNIT])])[0] if UNIT in cells else nowhere,
         STRATUM: stratum,
         ELIGIBLE: cells[ELIGIBLE].to_numpy(),
         ROW: cells[ROW].to_numpy(),

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from multibirth.counts.grouping import TABLE_STEP
+from multibirth.arrays import Integers
 from multibirth.counts.part import TableRead
+from multibirth.counts.table import TABLE_STEP
 from multibirth.records.problems import ROWS_SHOWN, Fault, Problems
-from multibirth.records.table import Integers
 
 
 @dataclass

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+from multibirth.arrays import group_rows, numbered
 
 # A variable's name cannot start with a dot, so these never collide with one.
 EVENT = ".event"  # float: 1, 0, or NaN where unknown
@@ -19,6 +22,17 @@ UNIT = ".unit"  # int: cluster, matched set or PSU, numbered from 0 in order of 
 STRATUM = ".stratum"  # int: survey stratum, numbered likewise; 0 without one
 ELIGIBLE = ".eligible"  # bool: False for filtered-out records, which stay only to keep a survey's design whole
 ROW = ".row"  # int: position, from 1, of the cell's first record among all rows read
+# Only while reading: the number of the first record's table times TABLE_STEP, plus its row as shown.
+PLACE = ".place"
+TABLE_STEP = 1 << 40
+
+
+def collapse(cells: pd.DataFrame) -> pd.DataFrame:
+    """One cell for each distinct combination, with its records summed and its first record's position."""
+    groups, first = group_rows(numbered(cells[name]) for name in cells if name not in (RECORDS, ROW, PLACE))
+    records = np.zeros(len(first), np.int64)
+    np.add.at(records, groups, cells[RECORDS].to_numpy())
+    return cells.take(first).assign(**{RECORDS: records}).reset_index(drop=True)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from multibirth.counts.grouping import PLACE, TABLE_STEP, collapse, group
+from multibirth.arrays import Floats, Integers, group_rows
 from multibirth.counts.part import Part, TableRead
-from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, ROW
+from multibirth.counts.table import ELIGIBLE, EVENT, PLACE, RECORDS, ROW, TABLE_STEP, collapse
 from multibirth.progress import progress_bar
 from multibirth.records import non_records
 from multibirth.records.baby_rows import BabyRows, may_show_babies
@@ -19,7 +19,7 @@ from multibirth.records.identifiers import combine
 from multibirth.records.problems import Fault, Unreadable
 from multibirth.records.sheets import READ_ERRORS, record_tables, why_unreadable
 from multibirth.records.sources import Source
-from multibirth.records.table import Batch, Floats, Integers
+from multibirth.records.table import Batch
 from multibirth.study.coding import Coding
 
 CONTEXT_COLUMNS = 40  # leading columns that are looked at, used or not, for totals rows and signs of baby rows
@@ -122,7 +122,7 @@ class _Tally:
             # Each baby keeps a cell until its delivery is whole, which may take another file.
             groups = first = np.arange(len(positions))
         else:
-            groups, first = group(batch.column(at).codes for at in used)
+            groups, first = group_rows(batch.column(at).codes for at in used)
         distinct = batch if len(first) == len(groups) else batch.take(first, used)
         coded = coder.code(distinct, np.bincount(groups), lambda chosen: batch.rows[np.isin(groups, chosen)])
         removed_by = coded.pop(FILTER)

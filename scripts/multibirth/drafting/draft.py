@@ -149,9 +149,8 @@ def _further_variables(
         made["year"] = f"year_of: {as_yaml(roles['date'].heading)}"
     lines = switched_off(f"{name}: {{{keys}}}" for name, keys in made.items())
     lines += other_variables(others, taken | set(made))
-    return ["# Switch on any of these to see rates by it, and add it to the model to adjust for it.", *lines] * bool(
-        lines
-    )
+    advice = "# Switch on any of these to see rates by it, and add it to the model to adjust for it."
+    return [advice, *lines] if lines else []
 
 
 def _model(variables: dict[str, list[str]], roles: dict[str, Profile]) -> list[str]:

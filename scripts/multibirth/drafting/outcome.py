@@ -11,7 +11,7 @@ from multibirth.study.spelling import fold
 def outcome_lines(column: Profile | None, others: list[Profile]) -> list[str]:
     if column is None:
         binary = [other.heading for other in others if len(other.known) == 2 and not words.may_identify(other.heading)]
-        likely = f" These have two values: {as_yaml_list(binary[:10])}" * bool(binary)
+        likely = f" These have two values: {as_yaml_list(binary[:10])}" if binary else ""
         return [
             f"{DECIDE} No column was recognised as the type of birth.{likely}",
             "column:",

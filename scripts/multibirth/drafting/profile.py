@@ -13,7 +13,7 @@ from multibirth.records.formats import open_tables
 from multibirth.records.numbers import NumberReader
 from multibirth.records.problems import Unreadable
 from multibirth.records.sources import Source
-from multibirth.records.table import BLANK, Batch, Column, Table
+from multibirth.records.table import BLANK, Batch, Column, RecordTable
 from multibirth.study import vocabulary as words
 from multibirth.study.spelling import bare_heading, fold, fold_heading, tidy
 
@@ -124,7 +124,7 @@ def pooled(columns: list[Profile]) -> Profile:
     return Profile(columns[0].heading, values)
 
 
-def _profile_table(table: Table, progress: Callable[[int], object]) -> FileProfile:
+def _profile_table(table: RecordTable, progress: Callable[[int], object]) -> FileProfile:
     profiles = {
         at: Profile(tidy(heading))
         for at, heading in enumerate(table.headings)
@@ -141,7 +141,7 @@ def _profile_table(table: Table, progress: Callable[[int], object]) -> FileProfi
     return FileProfile(list(profiles.values()), [table.sheet] if table.sheet else [], rows)
 
 
-def _records(batch: Batch, table: Table) -> Batch:
+def _records(batch: Batch, table: RecordTable) -> Batch:
     # The outcome is not known yet, so a gap in the second column is what marks a row for a closer look.
     positions = list(batch.cells)
     sparse = batch.column(positions[:2][-1]).matches(BLANK)

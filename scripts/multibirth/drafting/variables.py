@@ -117,7 +117,8 @@ def _levels(column: Profile, expected: dict[str, list[str]]) -> list[str]:
     unread, rare = [], False
     for value in sorted(column.known, key=fold) if levels else column.known:
         if level := meaning.get(fold(value)):
-            levels[level] += [value] * (fold(value) != fold(level))
+            if fold(value) != fold(level):
+                levels[level].append(value)
         elif expected and (fold(value) in codes or nearest_level(value, expected, MISSPELT)):
             unread.append(value)
         elif column.recurs(value):

@@ -13,14 +13,15 @@ VALUES_SHOWN = 12
 
 def undecided(column: Profile, values: list[str], advice: str) -> str:
     shown = [value for value in values if column.recurs(value)][:VALUES_SHOWN]
-    others = len(values) - len(shown)
-    listed = [as_yaml_list(shown)] * bool(shown) + [f"{others} rare value(s) that a run will list"] * bool(others)
+    listed = [as_yaml_list(shown)] if shown else []
+    if others := len(values) - len(shown):
+        listed.append(f"{others} rare value(s) that a run will list")
     return f"{DECIDE} Not understood: {' and '.join(listed)}. {advice}"
 
 
 def missing_line(column: Profile, codes: Sequence[str] = ()) -> list[str]:
     missing = [*filter(is_unknown, column.distinct), *codes]
-    remark = f"  {CHECK} {' and '.join(codes)} taken for unknown." * bool(codes)
+    remark = f"  {CHECK} {' and '.join(codes)} taken for unknown." if codes else ""
     return [f"missing: {as_yaml_list(missing)}{remark}"] if missing else []
 
 

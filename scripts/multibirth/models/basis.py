@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from multibirth.models.arrays import Floats, Values, quantiles
+from multibirth.arrays import Floats, Values, quantiles
 from multibirth.refusal import Refusal
 from multibirth.study.formula import Term
 

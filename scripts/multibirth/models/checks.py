@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from multibirth.models.arrays import Floats, Ints, inner_range, quantiles, sum_by
+from multibirth.arrays import Floats, Integers, inner_range, quantiles, sum_by
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.contrasts import typical_values
 from multibirth.models.fit import Fit, fit_model, supremum
@@ -115,8 +115,8 @@ def spline_checks(fit: Fit, study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
             continue
         rows = sample.basis.matrix(grid)
         line = predict(fit, rows)["probability"]
-        bent = predict(curved, np.column_stack([rows, spline.matrix(grid)[:, 1:]]))
-        curves.append(pd.DataFrame({"variable": name, "value": grid[name], "straight": line} | bent))
+        spline_prediction = predict(curved, np.column_stack([rows, spline.matrix(grid)[:, 1:]]))
+        curves.append(pd.DataFrame({"variable": name, "value": grid[name], "straight": line} | spline_prediction))
     return pd.DataFrame(tests), pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
 
 
@@ -129,11 +129,11 @@ def _added_columns_test(wider: Sample, study: Study, link: Link, top: Maximum, a
         return {"test": "not estimable", "statistic": np.nan, "df": added, "p_value": np.nan}
 
 
-def _quantile_groups(fit: Fit, groups: int) -> Ints:
+def _quantile_groups(fit: Fit, groups: int) -> Integers:
     score = fit.fitted.round(12)
     breaks = np.unique(quantiles(score, fit.sample.total, np.linspace(0, 1, groups + 1)))
     return np.unique(np.searchsorted(breaks[1:-1], score), return_inverse=True)[1]
 
 
-def _group_sums(fit: Fit, group: Ints) -> Floats:
+def _group_sums(fit: Fit, group: Integers) -> Floats:
     return sum_by(group, np.column_stack([fit.sample.total, fit.sample.events, fit.sample.total * fit.fitted]))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.models.arrays import Floats, Values
+from multibirth.arrays import Floats, Values
 from multibirth.models.fit import Fit, fit_model
 from multibirth.models.inference import exponentiated
 from multibirth.models.links import LOGIT

@@ -5,23 +5,23 @@ from typing import Self
 
 import numpy as np
 
-from multibirth.models.arrays import Bools, Floats, Ints, group_rows, sum_by
+from multibirth.arrays import Flags, Floats, Integers, group_rows, sum_by
 
 
 @dataclass(frozen=True)
 class Design:
     """Units drawn independently within strata. A unit is a PSU, a cluster, a matched set or one record."""
 
-    unit: Ints  # of each analysed cell
-    draws: Ints  # how many like units each entry of `stratum` stands for: a cell's records, where records are the units
-    stratum: Ints  # of each unit, those with no analysed record included
-    repeats: Ints  # how often each analysed cell's record occurs in its unit
+    unit: Integers  # of each analysed cell
+    draws: Integers  # the like units that each entry of `stratum` stands for: 1, or a cell's records
+    stratum: Integers  # of each unit, those with no analysed record included
+    repeats: Integers  # how often each analysed cell's record occurs in its unit
 
     @classmethod
-    def of(cls, unit: Ints | None, stratum: Ints, records: Ints, analysed: Bools) -> Self:
+    def of(cls, unit: Integers | None, stratum: Integers, records: Integers, analysed: Flags) -> Self:
         if unit is None:
             return cls(np.flatnonzero(analysed), records, stratum, np.ones_like(records[analysed]))
-        unit, first = group_rows([stratum, unit], len(unit))
+        unit, first = group_rows([stratum, unit])
         return cls(unit[analysed], np.ones_like(first), stratum[first], records[analysed])
 
     @property

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from multibirth.arrays import Flags, Floats, group_rows, quadratic_forms
 from multibirth.counts.table import ROW
-from multibirth.models.arrays import Bools, Floats, group_rows, quadratic_forms
 from multibirth.models.fit import Fit
 
 RESIDUAL_LIMIT = 2
@@ -97,11 +97,11 @@ def plot_points(records: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def _distinguishable(x: Floats, y: Floats) -> Bools:
+def _distinguishable(x: Floats, y: Floats) -> Flags:
     """One point from each occupied square of a grid finer than a marker, so no outlying point is lost."""
     finite, shown = np.flatnonzero(np.isfinite(y)), np.zeros(len(x), dtype=bool)
     if len(finite):
         across, up = (((v - v.min()) / (np.ptp(v) or 1) * PLOT_GRID).astype(int) for v in (x[finite], y[finite]))
-        shown[finite[group_rows([across * (PLOT_GRID + 1) + up], len(finite))[1]]] = True
+        shown[finite[group_rows([across * (PLOT_GRID + 1) + up])[1]]] = True
         shown[[np.nanargmin(y), np.nanargmax(y)]] = True
     return shown

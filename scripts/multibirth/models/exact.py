@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from multibirth.models.arrays import Floats, Ints, group_rows
+from multibirth.arrays import Floats, Integers, group_rows
 from multibirth.models.inference import ALPHA
 from multibirth.models.sample import Sample
 from multibirth.refusal import Refusal
@@ -41,7 +41,7 @@ def _whole_number_scale(column: Floats, name: str) -> float:
     raise Refusal(f"method: exact takes values with up to {MAX_DECIMALS} decimals, and {name} has more. {OTHERWISE}")
 
 
-def _distribution(x: Ints, total: Ints, observed: Ints, free: int) -> tuple[Ints, Floats]:
+def _distribution(x: Integers, total: Integers, observed: Integers, free: int) -> tuple[Integers, Floats]:
     """The values of one statistic, and the log of how many outcome vectors give each with the others as observed."""
     held = np.arange(x.shape[1]) != free
     order = np.lexsort(x[:, held].T)
@@ -61,7 +61,7 @@ def _distribution(x: Ints, total: Ints, observed: Ints, free: int) -> tuple[Ints
         left = needed[:, 0].clip(0, len(rest))
         reachable = ((least[left] <= needed) & (needed <= most[left])).all(axis=1)
         sums, log_ways = sums[reachable], log_ways[reachable]
-        state, first = group_rows(sums.T, len(sums))
+        state, first = group_rows(sums.T)
         sums, log_ways = sums[first], np.log(np.bincount(state, np.exp(log_ways - log_ways.max())))
     return sums[:, free], log_ways
 

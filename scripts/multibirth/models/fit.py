@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from multibirth.models.arrays import Floats, quadratic_forms
+from multibirth.arrays import Floats, quadratic_forms
 from multibirth.models.likelihoods import Binomial, Jeffreys, Squares
 from multibirth.models.links import IDENTITY, Link
 from multibirth.models.matched import Conditional
@@ -153,7 +153,7 @@ def score_variance(sample: Sample, link: Link, x: Floats, coefficients: Floats) 
     scores = x[sample.pattern] * slope[:, None]
     if sample.design:
         return sample.design.variance(scores * sample.weight[:, None])
-    return (scores.T * sample.mass) @ scores * sample.n / max(sample.n - x.shape[1], 1)
+    return (scores.T * sample.weighted_count) @ scores * sample.n / max(sample.n - x.shape[1], 1)
 
 
 def _require_groups(sample: Sample) -> None:

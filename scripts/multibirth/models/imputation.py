@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from multibirth.arrays import Floats, Integers, Tables, Values, group_rows
 from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, SHARE, Counts
-from multibirth.models.arrays import Floats, Ints, Tables, Values, group_rows
 from multibirth.models.basis import Basis
 from multibirth.models.fit import Fit, fit_model
 from multibirth.models.inference import exponentiated, wald
@@ -87,7 +87,7 @@ def _completed(rows: pd.DataFrame, study: Study, random: np.random.Generator) ->
     return rows.assign(**filled)
 
 
-def _predictors(target: str, values: Values, levels: dict[str, list[str]], study: Study) -> tuple[Floats, Ints]:
+def _predictors(target: str, values: Values, levels: dict[str, list[str]], study: Study) -> tuple[Floats, Integers]:
     """The rest of the model, the outcome, and the outcome's product with all that the target interacts with.
 
     Without those products the imputed values would dilute the very interaction that the study estimates.
@@ -95,7 +95,7 @@ def _predictors(target: str, values: Values, levels: dict[str, list[str]], study
     terms = [term for term in study.terms if target not in term]
     terms += [(EVENT, *(name for name in term if name != target)) for term in study.terms if target in term]
     basis = Basis(terms, levels)
-    pattern, first = group_rows((values[name] for name in basis.variables), len(values[target]))
+    pattern, first = group_rows(values[name] for name in basis.variables)
     return standardise(basis.matrix({name: values[name][first] for name in basis.variables}), True)[0], pattern
 
 
@@ -108,7 +108,7 @@ def _near(estimates: Floats, information: Floats, random: np.random.Generator) -
 
 
 def _draw_numbers(
-    x: Floats, known: Ints, values: Floats, weight: Floats, wanted: Ints, random: np.random.Generator
+    x: Floats, known: Integers, values: Floats, weight: Floats, wanted: Integers, random: np.random.Generator
 ) -> Floats:
     """Predictive mean matching: the value of a donor whose predicted mean is among the nearest."""
     total = np.bincount(known, weight, len(x)).astype(float)
@@ -136,7 +136,7 @@ def _draw_numbers(
 
 
 def _draw_levels(
-    x: Floats, known: Ints, values: Floats, weight: Floats, wanted: Ints, random: np.random.Generator
+    x: Floats, known: Integers, values: Floats, weight: Floats, wanted: Integers, random: np.random.Generator
 ) -> Floats:
     """A logit for each level against the later ones."""
     *earlier, last = np.unique(values)

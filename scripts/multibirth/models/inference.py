@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from multibirth.models.arrays import Floats
+from multibirth.arrays import Floats
 
 ALPHA = 0.05
 Z = float(special.ndtri(1 - ALPHA / 2))

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from multibirth.models.arrays import Floats
+from multibirth.arrays import Floats
 from multibirth.models.links import Link
 from multibirth.models.solver import Point
 
@@ -29,10 +29,10 @@ class Binomial:
             x, events, others = (part[start : start + BLOCK] for part in (self.x, self.events, self.others))
             tails = self.link.tails(x @ coefficients)
             up, down = events * tails.f_over_p, others * tails.f_over_q
-            bend = up * (tails.f_over_p - tails.log_f_slope) + down * (tails.f_over_q + tails.log_f_slope)
+            observed = up * (tails.f_over_p - tails.log_f_slope) + down * (tails.f_over_q + tails.log_f_slope)
             value += float(events @ tails.log_p + others @ tails.log_q)
             score += (up - down) @ x
-            curvature += (x.T * bend) @ x
+            curvature += (x.T * observed) @ x
         return Point(value, score, curvature)
 
     def information(self, coefficients: Floats) -> Floats:
@@ -59,14 +59,16 @@ class Jeffreys:
         sphered = x @ (axes / np.sqrt(sizes))
         leverage, slope = weight * (sphered**2).sum(axis=1), tails.log_information_slope
         if x.size * x.shape[1] ** 2 > EXACT_CURVATURE_UP_TO:
-            # Among many records the penalty hardly bends the likelihood, and a rough curvature serves.
-            bend = (x.T * (leverage * tails.information)) @ x
+            # Among many records the penalty hardly curves the likelihood, and a rough curvature serves.
+            added_curvature = (x.T * (leverage * tails.information)) @ x
         else:
             above, below = (self.plain.link.tails(x @ coefficients + h).log_information_slope for h in (1e-4, -1e-4))
             changes = np.array([((sphered.T * (weight * slope * column)) @ sphered).ravel() for column in x.T])
-            bend = (changes @ changes.T - (x.T * (leverage * (slope**2 + (above - below) / 2e-4))) @ x) / 2
+            added_curvature = (changes @ changes.T - (x.T * (leverage * (slope**2 + (above - below) / 2e-4))) @ x) / 2
         return Point(
-            point.value + np.log(sizes).sum() / 2, point.score + (leverage * slope) @ x / 2, point.curvature + bend
+            point.value + np.log(sizes).sum() / 2,
+            point.score + (leverage * slope) @ x / 2,
+            point.curvature + added_curvature,
         )
 
     def information(self, coefficients: Floats) -> Floats:

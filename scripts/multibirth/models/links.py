@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from multibirth.models.arrays import Floats
+from multibirth.arrays import Floats
 
 
 class Tails(NamedTuple):

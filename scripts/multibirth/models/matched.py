@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from multibirth.models.arrays import Bools, Floats, Ints
+from multibirth.arrays import Flags, Floats, Integers
 from multibirth.models.solver import Point
 from multibirth.refusal import Refusal
 
@@ -16,7 +16,7 @@ MAX_SET = 2000
 class Shape:
     """All the sets with one size and one number of cases."""
 
-    members: Ints  # a row of patterns for each set, the chosen first
+    members: Integers  # a row of patterns for each set, the chosen first
     chosen: int
     sign: int  # -1 where the controls are chosen: the likelihood is the same, and they are fewer
 
@@ -28,7 +28,7 @@ class Conditional:
     tolerance: ClassVar[float] = 1e-11
 
     @classmethod
-    def of(cls, x: Floats, pattern: Ints, case: Bools, matched_set: Ints, records: Ints) -> Self:
+    def of(cls, x: Floats, pattern: Integers, case: Flags, matched_set: Integers, records: Integers) -> Self:
         size = np.bincount(matched_set, records).astype(int)
         cases = np.bincount(matched_set, records * case).astype(int)
         if size.max() > MAX_SET:

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from multibirth.models.arrays import Floats
+from multibirth.arrays import Floats
 from multibirth.models.contrasts import Step, steps, typical_values, value_name
 from multibirth.models.fit import Fit
 from multibirth.models.inference import exponentiated

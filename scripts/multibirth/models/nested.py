@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from multibirth.models.arrays import Floats
+from multibirth.arrays import Floats
 from multibirth.models.fit import fit_model, supremum
 from multibirth.models.inference import chi_square_test, joint_wald_test
 from multibirth.models.links import IDENTITY, Link

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.models.arrays import Floats, Tables, Values, inner_range
+from multibirth.arrays import Floats, Tables, Values, inner_range
 from multibirth.models.contrasts import steps, typical_values
 from multibirth.models.fit import Fit
 from multibirth.models.inference import wald
@@ -40,7 +40,7 @@ def marginal_effects(fit: Fit) -> pd.DataFrame:
     """A mean slope for each number and a mean contrast for each level. Interactions move with their variables."""
     sample, share, found = fit.sample, _population_shares(fit), {}
     x, coefficients = sample.basis.matrix(sample.values), fit.predictive_estimates
-    density, bend = fit.link.derivatives(x @ coefficients)
+    density, density_slope = fit.link.derivatives(x @ coefficients)
     for variable in sample.basis.variables:
         if variable in sample.basis.levels:
             reference = average_risk(fit, {variable: np.zeros(1)})
@@ -49,7 +49,9 @@ def marginal_effects(fit: Fit) -> pd.DataFrame:
         else:
             x_slope = sample.basis.matrix(sample.values, slope_of=variable)
             slope = share * (x_slope @ coefficients)
-            found[variable] = Quantity(float(density @ slope), (share * density) @ x_slope + (bend * slope) @ x)
+            found[variable] = Quantity(
+                float(density @ slope), (share * density) @ x_slope + (density_slope * slope) @ x
+            )
     return pd.DataFrame({"term": list(found), **delta_method(fit, list(found.values()))})
 
 
@@ -103,5 +105,5 @@ def prediction_recipe(fit: Fit) -> Tables:
 
 def _population_shares(fit: Fit) -> Floats:
     # A case-control sample's cases are weighted back down to their prevalence.
-    mass = fit.sample.events * np.exp(fit.population_shift) + fit.sample.others
-    return mass / mass.sum()
+    weighted_count = fit.sample.events * np.exp(fit.population_shift) + fit.sample.others
+    return weighted_count / weighted_count.sum()

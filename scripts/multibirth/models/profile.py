@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multibirth.models.arrays import Floats
+from multibirth.arrays import Floats
 from multibirth.models.fit import Fit
 from multibirth.models.inference import Z, wald
 from multibirth.models.likelihoods import Jeffreys

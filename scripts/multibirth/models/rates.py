@@ -4,14 +4,17 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from multibirth.models.arrays import Ints
+from multibirth.arrays import Integers
 from multibirth.models.inference import chi_square_test, f_test, wald, wilson_interval
 from multibirth.models.sample import Sample
 
 
-def rates_by(sample: Sample, group: Ints) -> pd.DataFrame:
+def rates_by(sample: Sample, group: Integers) -> pd.DataFrame:
     """A row for each group from 0, none of them empty. The counts are unweighted; under a design the rate is not."""
-    total, events = np.bincount(group, sample.mass), np.bincount(group, sample.mass * sample.is_event)
+    total, events = (
+        np.bincount(group, sample.weighted_count),
+        np.bincount(group, sample.weighted_count * sample.is_event),
+    )
     rate = events / total
     if sample.design is None:
         error, (low, high) = np.sqrt((rate * (1 - rate)).clip(min=0) / total), wilson_interval(events, total)
@@ -33,10 +36,10 @@ def rates_by(sample: Sample, group: Ints) -> pd.DataFrame:
     )
 
 
-def association_test(sample: Sample, group: Ints) -> dict[str, float | str]:
+def association_test(sample: Sample, group: Integers) -> dict[str, float | str]:
     """Pearson's chi-square, with Rao and Scott's second-order correction under a design."""
     groups, cell = group.max() + 1, 2 * group + sample.is_event
-    share = np.bincount(cell, sample.mass, 2 * groups) / sample.mass.sum()
+    share = np.bincount(cell, sample.weighted_count, 2 * groups) / sample.weighted_count.sum()
     table = share.reshape(groups, 2)
     expected = np.outer(table.sum(axis=1), table.sum(axis=0))
     misfit = float(((table - expected) ** 2 / expected).sum())
@@ -44,7 +47,7 @@ def association_test(sample: Sample, group: Ints) -> dict[str, float | str]:
         return {"test": "chi-square", **chi_square_test(sample.n * misfit, groups - 1)}
     interactions = np.kron(np.eye(groups)[:, 1:] - 1 / groups, [[-1], [1]])
     scaled = interactions * np.divide(1, share, out=np.zeros_like(share), where=share > 0)[:, None]
-    influence = (scaled[cell] - share @ scaled) * (sample.weight / sample.mass.sum())[:, None]
+    influence = (scaled[cell] - share @ scaled) * (sample.weight / sample.weighted_count.sum())[:, None]
     effects = np.linalg.lstsq(interactions.T @ scaled, sample.design.variance(influence))[0]
     df = np.trace(effects) ** 2 / np.trace(effects @ effects)
     return {"test": "Rao-Scott F", **f_test(misfit / np.trace(effects), df, df * sample.design.df)}

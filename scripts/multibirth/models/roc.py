@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from multibirth.models.arrays import Floats, Ints
+from multibirth.arrays import Floats, Integers
 from multibirth.models.fit import Fit
 from multibirth.models.inference import Z, wald
 from multibirth.models.sample import Sample
@@ -19,7 +19,7 @@ CURVE_POINTS = 400
 class Roc:
     sample: Sample
     scores: Floats  # distinct, rising
-    place: Ints  # of each pattern among them
+    place: Integers  # of each pattern among them
     events: Floats  # at each score
     others: Floats
 

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from multibirth.arrays import Flags, Floats, Integers, Values, as_count, group_rows, quantiles
 from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, SHARE, STRATUM, UNIT, WEIGHT, Counts
-from multibirth.models.arrays import Bools, Floats, Ints, Values, as_count, group_rows, quantiles
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.design import Design
 from multibirth.models.matched import Conditional
@@ -25,7 +25,7 @@ MAX_MATRIX = 200_000_000  # patterns times coefficients: 1.6 GB a copy
 class Sample:
     cells: pd.DataFrame
     weight: Floats  # of one record in each cell
-    pattern: Ints  # of each cell
+    pattern: Integers  # of each cell
     values: Values  # of each pattern
     basis: Basis
     scaled: Floats  # the patterns' model matrix, standardised
@@ -61,7 +61,7 @@ class Sample:
             if name not in constant
         }
         basis = Basis(terms, levels, knots, intercept=not study.matched)
-        pattern, first = group_rows((numbers(cells[name]) for name in basis.variables), len(cells))
+        pattern, first = group_rows(numbers(cells[name]) for name in basis.variables)
         values = {name: numbers(cells[name])[first] for name in basis.variables}
         if len(first) * len(basis.all_columns) > MAX_MATRIX:
             raise Refusal(
@@ -87,7 +87,7 @@ class Sample:
         return cls(cells, weight, pattern, values, basis, scaled, to_original, units, design, matched, flow)
 
     @cached_property
-    def is_event(self) -> Bools:
+    def is_event(self) -> Flags:
         return self.cells[EVENT].to_numpy() == 1
 
     @cached_property
@@ -100,17 +100,17 @@ class Sample:
         return self.records * self.cells[SHARE].to_numpy()
 
     @cached_property
-    def mass(self) -> Floats:
+    def weighted_count(self) -> Floats:
         """The weight of all the records in each cell."""
         return self.weight * self.records
 
     @cached_property
     def events(self) -> Floats:
-        return np.bincount(self.pattern, self.mass * self.is_event).astype(float)
+        return np.bincount(self.pattern, self.weighted_count * self.is_event).astype(float)
 
     @cached_property
     def others(self) -> Floats:
-        return np.bincount(self.pattern, self.mass * ~self.is_event).astype(float)
+        return np.bincount(self.pattern, self.weighted_count * ~self.is_event).astype(float)
 
     @property
     def total(self) -> Floats:
@@ -140,7 +140,7 @@ class Sample:
         # A set drawn twice is two sets, not one of twice the size.
         cell = np.repeat(np.arange(len(times)), times.astype(int))
         copy = np.arange(len(cell)) - np.searchsorted(cell, cell)
-        matched_set = group_rows([self.cells[UNIT].to_numpy()[cell], copy], len(cell))[0]
+        matched_set = group_rows([self.cells[UNIT].to_numpy()[cell], copy])[0]
         records = self.records[cell].astype(int)
         matched = Conditional.of(self.scaled, self.pattern[cell], self.is_event[cell], matched_set, records)
         return replace(self, weight=self.weight * times, matched=matched)
@@ -149,9 +149,7 @@ class Sample:
         """The same records under the model that holds one variable."""
         basis = replace(self.basis, terms=[(variable,)], aliases={})
         # Matched sets refer to the patterns as they are; otherwise fewer patterns make a faster fit.
-        merged, first = group_rows(
-            [self.values[variable], *[np.arange(len(self.scaled))] * bool(self.matched)], len(self.scaled)
-        )
+        merged, first = group_rows([np.arange(len(self.scaled)) if self.matched else self.values[variable]])
         values = {variable: self.values[variable][first]}
         scaled, to_original = standardise(basis.matrix(values), basis.intercept)
         pattern = merged[self.pattern]
@@ -177,7 +175,7 @@ def _requirements(cells: pd.DataFrame, study: Study) -> Iterator[tuple[str, pd.S
         yield f"excluding unknown {name}", cells[name].notna()
 
 
-def _complete_cases(counts: Counts, study: Study) -> tuple[Bools, list[tuple[str, float]]]:
+def _complete_cases(counts: Counts, study: Study) -> tuple[Flags, list[tuple[str, float]]]:
     records = counts.cells[RECORDS].to_numpy()
     analysed = counts.cells[ELIGIBLE].to_numpy() & (records > 0)
     flow: list[tuple[str, float]] = list(counts.flow)
@@ -204,7 +202,7 @@ def _knots(name: str, values: Floats, weights: Floats, df: int) -> Floats:
     return knots
 
 
-def _units(counts: Counts, study: Study, analysed: Bools) -> Design:
+def _units(counts: Counts, study: Study, analysed: Flags) -> Design:
     # Excluded records keep their place in a survey's design. A cluster with no complete record is not counted.
     in_design = np.ones_like(analysed) if study.is_survey else analysed
     unit, stratum, records = (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multibirth.models.arrays import Floats
+from multibirth.arrays import Floats
 from multibirth.models.sample import Sample
 
 ROWS_A_ROUND = 500

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from multibirth.models.arrays import Floats
+from multibirth.arrays import Floats
 
 MAX_STEPS = 120
 MAX_HALVINGS = 40
@@ -49,10 +49,10 @@ def maximise(objective: Objective, start: Floats, directions: Floats | None = No
         if not np.isfinite(point.value):
             break
         # The curvature turns singular as separated estimates run off, and a penalty can make it indefinite.
-        bends, axes = np.linalg.eigh(free.T @ point.curvature @ free)
-        usable = np.abs(bends) > 1e-15 * np.abs(bends).max(initial=0)
+        eigenvalues, axes = np.linalg.eigh(free.T @ point.curvature @ free)
+        usable = np.abs(eigenvalues) > 1e-15 * np.abs(eigenvalues).max(initial=0)
         axes = free @ axes[:, usable]
-        step = axes @ (point.score @ axes / np.abs(bends[usable]))
+        step = axes @ (point.score @ axes / np.abs(eigenvalues[usable]))
         gain, last_gain = float(step @ point.score), gain
         # A negligible gain that has stopped shrinking is rounding error.
         if gain < objective.tolerance or last_gain <= gain < NEGLIGIBLE_GAIN:

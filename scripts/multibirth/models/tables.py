@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from multibirth.arrays import Tables, as_count
 from multibirth.counts.table import Counts
 from multibirth.models import checks, diagnostics, predictions
-from multibirth.models.arrays import Tables, as_count
 from multibirth.models.contrasts import crude_odds_ratios, effects
 from multibirth.models.exact import exact_coefficients
 from multibirth.models.fit import Fit, fit_model, likelihood, supremum
@@ -120,7 +120,10 @@ def _estimates(fit: Fit, study: Study, roc: Roc | None, profile: bool) -> Tables
 def _overview(sample: Sample, study: Study, link: Link, maximum: Maximum) -> dict:
     columns = sample.columns(sample.basis.terms)
     deviance = -2 * likelihood(sample, link)(maximum.coefficients).value
-    charged, lack = parameter_count(sample, study, link, columns, maximum), misfit(sample, link, deviance)
+    effective_parameters, minus_twice_log_likelihood = (
+        parameter_count(sample, study, link, columns, maximum),
+        misfit(sample, link, deviance),
+    )
     # As in survival::clogit, a conditional fit's BIC counts its events.
     size = sample.events.sum() if sample.matched else sample.n
     return {
@@ -130,8 +133,8 @@ def _overview(sample: Sample, study: Study, link: Link, maximum: Maximum) -> dic
         "df_residual": sample.n - len(columns),
         "deviance": deviance,
         "null_deviance": -2 * supremum(sample, link, sample.columns([])).value,
-        "aic": lack + 2 * charged,
-        "bic": np.nan if study.is_survey else lack + np.log(size) * charged,
+        "aic": minus_twice_log_likelihood + 2 * effective_parameters,
+        "bic": np.nan if study.is_survey else minus_twice_log_likelihood + np.log(size) * effective_parameters,
         **NO_AREA,
         "parameters": len(columns),
         "patterns": len(sample.scaled),

@@ -2,9 +2,9 @@
 
 import secrets
 
+from multibirth.arrays import Tables
 from multibirth.counts.merge import merge_parts
 from multibirth.counts.tally import tally_file
-from multibirth.models.arrays import Tables
 from multibirth.pipeline.inputs import Inputs
 from multibirth.pipeline.stages import ANALYSES, JOBS
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from multibirth.arrays import Tables
 from multibirth.counts.table import Counts
-from multibirth.models.arrays import Tables
 from multibirth.pipeline import receipts
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.plan import Plan

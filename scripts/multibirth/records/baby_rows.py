@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from multibirth.arrays import Floats, Integers
 from multibirth.counts.table import EVENT, RECORDS
 from multibirth.records.dates import without_times
 from multibirth.records.problems import Fault, as_yaml_list, quoted
-from multibirth.records.table import Batch, Floats, Integers, matches
+from multibirth.records.table import Batch, matches
 from multibirth.study import vocabulary
 from multibirth.study.spelling import bare_heading, fold, heading_words
 
@@ -41,15 +42,9 @@ def may_show_babies(heading: str) -> bool:
 
 def _may_rank_babies(heading: str) -> bool:
     words = set(heading_words(heading))
-    numbered = words & {"baby", "twin", "child", "infant"} and words <= {
-        "baby",
-        "twin",
-        "child",
-        "infant",
-        "no",
-        "number",
-    }
-    return bool(numbered or words & {"order", "setorder", "rank", "seq", "sequence"})
+    babies = {"baby", "twin", "child", "infant"}
+    numbers_babies = words & babies and words <= babies | {"no", "number"}
+    return bool(numbers_babies or words & {"order", "setorder", "rank", "seq", "sequence"})
 
 
 @dataclass
@@ -173,7 +168,7 @@ class BabyRows:
 
     def _adjacent_pairs(self) -> Sign | None:
         singles, multiples = ([self._runs[outcome, length] for length in (1, 2, 3, 4)] for outcome in (0, 1))
-        paired = multiples[1] + multiples[2] * (multiples[1] > multiples[2])
+        paired = multiples[1] + multiples[2] if multiples[1] > multiples[2] else multiples[1]
         chance = _chance(paired, sum(multiples), max((sum(singles[1:]) + 1) / (sum(singles) + 2), 0.1))
         if chance > 1e-3:
             return None

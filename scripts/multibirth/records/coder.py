@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
+from multibirth.arrays import Flags, Floats, Integers
 from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, RECORDS, STRATUM, UNIT, WEIGHT
 from multibirth.records import dates
 from multibirth.records.identifiers import combine, read_identifiers
@@ -14,7 +15,7 @@ from multibirth.records.numbers import NumberReader
 from multibirth.records.problems import ROWS_SHOWN, Fault, Problems, extended, quoted
 from multibirth.records.reading import Reading, read_words
 from multibirth.records.sources import Source
-from multibirth.records.table import BLANK, Batch, Column, Flags, Floats, Integers, Table
+from multibirth.records.table import BLANK, Batch, Column, RecordTable
 from multibirth.study.coding import Coding, Filter, Variable
 
 MOTHER = ".mother"  # the delivery key without its date
@@ -35,7 +36,13 @@ class Findings:
 
 class Coder:
     def __init__(
-        self, coding: Coding, source: Source, table: Table, positions: dict[str, int], key: str, findings: Findings
+        self,
+        coding: Coding,
+        source: Source,
+        table: RecordTable,
+        positions: dict[str, int],
+        key: str,
+        findings: Findings,
     ) -> None:
         self.coding, self.source, self.table, self.positions = coding, source, table, positions
         self.key, self.findings = key, findings
@@ -254,5 +261,5 @@ class Coder:
         return reading.values[cells.codes]
 
 
-def place_of(source: Source, table: Table) -> str:
+def place_of(source: Source, table: RecordTable) -> str:
     return f"{source.file.path}, sheet {table.sheet}" if table.sheet else source.file.path

@@ -99,9 +99,12 @@ def _index(headings: list[str], form: Callable[[str], str]) -> dict[str, list[in
 def _absent(need: Need, headings: list[str]) -> Fault:
     present = {fold_heading(heading): heading for heading in headings if heading.strip()}
     close = difflib.get_close_matches(fold_heading(need.headings[0]), present, n=1, cutoff=0.7)
-    reason = f"there is no column {quoted(need.headings[0])}{' or the like' * (len(need.headings) > 1)} ({need.key})."
+    sought = quoted(need.headings[0]) + (" or the like" if len(need.headings) > 1 else "")
+    reason = f"there is no column {sought} ({need.key})."
     if close:
         reason += f" If it is {quoted(present[close[0]])}, write:  {need.key}: {as_yaml(present[close[0]])}"
-    shown = ", ".join(map(quoted, list(present.values())[:HEADINGS_SHOWN])) + ", ..." * (len(present) > HEADINGS_SHOWN)
+    shown = ", ".join(map(quoted, list(present.values())[:HEADINGS_SHOWN]))
+    if len(present) > HEADINGS_SHOWN:
+        shown += ", ..."
     remedy = f"The headings found are {shown}. Name one of them in the study file, or correct the heading."
-    return Fault(reason, remedy + f"\n{ENCODING_REMEDY}" * ("\ufffd" in shown))
+    return Fault(reason, f"{remedy}\n{ENCODING_REMEDY}" if "\ufffd" in shown else remedy)

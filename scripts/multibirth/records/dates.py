@@ -9,9 +9,10 @@ from functools import lru_cache
 import numpy as np
 import pyarrow.compute as pc
 
+from multibirth.arrays import Floats
 from multibirth.records.problems import Fault, quoted
 from multibirth.records.reading import Reading, read_words
-from multibirth.records.table import Column, Floats
+from multibirth.records.table import Column
 from multibirth.study.spelling import fold, heading_words, tidy
 
 ORDERS = ("day_first", "month_first")

@@ -5,9 +5,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from multibirth.arrays import Floats
 from multibirth.records.problems import Fault, quoted
 from multibirth.records.reading import Reading
-from multibirth.records.table import SPACE, Column, Floats, matches
+from multibirth.records.table import SPACE, Column, matches
 from multibirth.study.spelling import tidy
 from multibirth.study.vocabulary import UNKNOWN
 

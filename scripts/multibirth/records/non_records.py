@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from multibirth.records.table import BLANK, Batch, Flags, Integers, matches
+from multibirth.arrays import Flags, Integers
+from multibirth.records.table import BLANK, Batch, matches
 from multibirth.study.spelling import fold_heading
 
 RECORD, EMPTY, TOTALS, HEADINGS, NOTE = range(5)

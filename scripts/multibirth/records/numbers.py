@@ -111,10 +111,10 @@ class NumberReader:
         low, high = self._range
         if not low <= value <= high:
             wider = as_yaml_list(f"{bound:g}" for bound in (min(low, value), max(high, value)))
-            return Fault(
-                f"{quoted(word)} is outside the possible range, {low:g} to {high:g}.",
-                self._remedy(word) + f"  or, if it is true:  {self.key}.range: {wider}" * self._is_variable,
-            )
+            remedy = self._remedy(word)
+            if self._is_variable:
+                remedy += f"  or, if it is true:  {self.key}.range: {wider}"
+            return Fault(f"{quoted(word)} is outside the possible range, {low:g} to {high:g}.", remedy)
         if self.is_parity and value != round(value):
             return Fault(f"{quoted(word)} is not a whole number of births.", self._remedy(word))
         return value
@@ -131,7 +131,7 @@ class NumberReader:
                     f"{quoted(word)} may be a fraction or a thousand times as much.",
                     "State the decimal mark in the study file:  records.decimal: comma  or  records.decimal: point",
                 )
-            return float(text[:-4] + "." * is_decimal + text[-3:])
+            return float(f"{text[:-4]}.{text[-3:]}" if is_decimal else text[:-4] + text[-3:])
         if re.fullmatch(_PLAIN, plain := text.removeprefix("+").replace(",", ".", 1)):
             return float(plain) + 0.0
         for mark, grouped in _GROUPED.items():

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from multibirth.arrays import Floats, Integers
 from multibirth.records.formats.text import ENCODING_REMEDY
 from multibirth.records.problems import MAX_PER_COLUMN, Fault, quoted
-from multibirth.records.table import Column, Floats, Integers
+from multibirth.records.table import Column
 
 _TOO_MANY = Fault("further values that cannot be read.", "Check that this is the column you mean.")
 

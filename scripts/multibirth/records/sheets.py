@@ -10,7 +10,7 @@ from multibirth.records.formats import open_tables
 from multibirth.records.formats.text import ENCODING_REMEDY
 from multibirth.records.problems import Fault, Unreadable, as_yaml_list, quoted
 from multibirth.records.sources import Source
-from multibirth.records.table import Table
+from multibirth.records.table import RecordTable
 from multibirth.refusal import OUT_OF_MEMORY, known_cause
 from multibirth.study.coding import Coding
 from multibirth.study.spelling import fold_heading
@@ -20,7 +20,7 @@ SUMMARY_ROWS = 50
 READ_ERRORS = (Unreadable, OSError, UnicodeError, pa.ArrowException)
 
 
-def record_tables(source: Source, coding: Coding, findings: Findings) -> Iterator[tuple[Table, dict[str, int]]]:
+def record_tables(source: Source, coding: Coding, findings: Findings) -> Iterator[tuple[RecordTable, dict[str, int]]]:
     """Each table that has the study's columns, with their positions. Any other becomes a problem or a note."""
     needs = needed_columns(coding, source.file)
     for fault in stray_renames(needs, source.file):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from multibirth.refusal import Refusal
-from multibirth.study.coding import Coding, File, Reading
+from multibirth.study.coding import Coding, File, ReadingOptions
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Source:
 def find_sources(coding: Coding, base: Path) -> list[Source]:
     """The files in the order listed, and those of one glob in alphabetical order."""
     base = base.absolute()
-    defaults = coding.records.model_dump(include=set(Reading.model_fields), exclude_defaults=True)
+    defaults = coding.records.model_dump(include=set(ReadingOptions.model_fields), exclude_defaults=True)
     sources: list[Source] = []
     faults: list[str] = []
     for entry in coding.records.files:

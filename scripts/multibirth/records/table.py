@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-Flags = NDArray[np.bool_]
-Floats = NDArray[np.float64]
-Integers = NDArray[np.integer[Any]]
+from multibirth.arrays import Flags, Integers
 
 MAX_COLUMNS = 20_000
 BATCH_ROWS = 100_000
@@ -58,7 +55,7 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Table:
+class RecordTable:
     headings: list[str]
     batches: Callable[[list[int]], Iterator[Batch]]  # reads from the top, with at least the columns asked for
     sheet: str | None = None

@@ -51,7 +51,7 @@ class Figure:
 
 
 @dataclass
-class Finding:
+class Card:
     verdict: str
     title: str
     reason: str
@@ -69,7 +69,7 @@ class Calculator:
     recipe: dict[str, Any]
 
 
-Block = Paragraph | Heading | Points | Table | Figure | Finding | Listing | Calculator
+Block = Paragraph | Heading | Points | Table | Figure | Card | Listing | Calculator
 
 
 @dataclass

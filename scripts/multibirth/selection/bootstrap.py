@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from multibirth.arrays import Tables
 from multibirth.counts.table import Counts
-from multibirth.models.arrays import Tables
 from multibirth.models.fit import Fit, likelihood, supremum
 from multibirth.models.inference import ALPHA
 from multibirth.models.likelihoods import Binomial, Jeffreys

@@ -26,11 +26,11 @@ class Candidate:
     columns: list[int]
     maximum: Maximum
     misfit: float
-    charged: float
+    effective_parameters: float
 
     @property
     def aic(self) -> float:
-        return self.misfit + 2 * self.charged
+        return self.misfit + 2 * self.effective_parameters
 
 
 def admissible(terms: list[Term]) -> list[list[Term]] | None:
@@ -76,13 +76,15 @@ class Search:
                     f"The {self.link.name} fit of {model_name(terms)} did not converge, so the models cannot be "
                     "ranked.\nLook for a wild value in a numeric variable, or set `selection: false`."
                 )
-            lack = misfit(self.sample, self.link, -2 * maximum.value)
+            minus_twice_log_likelihood = misfit(self.sample, self.link, -2 * maximum.value)
             if self.original and self.study.is_survey:
                 # Design effects belong to the design, so a resample keeps those of the records.
-                charged = self.original._fit(terms, None).charged
+                effective_parameters = self.original._fit(terms, None).effective_parameters
             else:
-                charged = parameter_count(self.sample, self.study, self.link, columns, maximum)
-            self.fitted[tuple(terms)] = Candidate(terms, columns, maximum, lack, charged)
+                effective_parameters = parameter_count(self.sample, self.study, self.link, columns, maximum)
+            self.fitted[tuple(terms)] = Candidate(
+                terms, columns, maximum, minus_twice_log_likelihood, effective_parameters
+            )
             self.advance(1)
         return self.fitted[tuple(terms)]
 
@@ -91,8 +93,8 @@ class Search:
         seen: list[Candidate] = []
         best_negated: list[float] = []
 
-        def may_rank(lack: float, fixed: set[Term]) -> bool:
-            bound = lack + 2 * len(self.sample.columns(list(fixed)))
+        def may_rank(minus_twice_log_likelihood: float, fixed: set[Term]) -> bool:
+            bound = minus_twice_log_likelihood + 2 * len(self.sample.columns(list(fixed)))
             return len(best_negated) < kept or bound <= -best_negated[0] + 1e-6
 
         def visit(model: Candidate, fixed: set[Term]) -> None:

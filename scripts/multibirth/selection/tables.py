@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from multibirth.arrays import Tables
 from multibirth.counts.table import Counts
-from multibirth.models.arrays import Tables
 from multibirth.models.links import LINKS
 from multibirth.models.sample import Sample
 from multibirth.models.separation import separating_columns

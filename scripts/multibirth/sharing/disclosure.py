@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from multibirth.models.arrays import Bools, Floats, Tables
+from multibirth.arrays import Flags, Floats, Tables
 
 COUNTS = ["events", "nonevents"]
 CONFUSION = ["true_positive", "false_negative", "false_positive", "true_negative"]
@@ -69,7 +69,7 @@ def shareable(exact: Tables, below: int) -> Tables:
     return tables
 
 
-def suppressed(counts: Floats, lines: list[np.ndarray], below: int, given: Bools | None = None) -> Bools:
+def suppressed(counts: Floats, lines: list[np.ndarray], below: int, given: Flags | None = None) -> Flags:
     """Which rows of counts to hide, where the totals of each line of rows are known.
 
     A row with a small count goes. So do the smallest others in its line, until a total less the rows shown gives
@@ -87,15 +87,15 @@ def suppressed(counts: Floats, lines: list[np.ndarray], below: int, given: Bools
     return hidden
 
 
-def _small(counts: Floats, below: int) -> Bools:
+def _small(counts: Floats, below: int) -> Flags:
     return (counts > 1e-9) & (counts < below - 1e-9) & (below > 1)
 
 
-def _any_small(rows: Floats, below: int) -> Bools:
+def _any_small(rows: Floats, below: int) -> Flags:
     return np.asarray(_small(rows, below).any(axis=1))
 
 
-def _blank(table: pd.DataFrame, rows: Bools, only: str | tuple[str, ...] = "") -> pd.DataFrame:
+def _blank(table: pd.DataFrame, rows: Flags, only: str | tuple[str, ...] = "") -> pd.DataFrame:
     figures = [name for name in table.select_dtypes("number") if name.startswith(only) and name != "threshold"]
     blanked = {name: table[name].where(~rows) for name in figures}
     return table.assign(**blanked, hidden=rows | table.get("hidden", False))

@@ -6,17 +6,17 @@ from multibirth.sharing import digits
 from multibirth.sharing.results import Results
 
 
-class Step(NamedTuple):
+class FlowStep(NamedTuple):
     name: str
     change: str  # empty for the first and last, which are totals
     left: str
 
 
-def flow_steps(results: Results) -> list[Step]:
+def flow_steps(results: Results) -> list[FlowStep]:
     rows, steps = results.rows("flow"), []
     for index, row in enumerate(rows):
         left = digits.BLANK if row.records != row.records else "about " * row.rounded + digits.count(row.records)
         change = "number hidden" if row.hidden else f"{'+' if row.removed < 0 else '−'}{digits.count(abs(row.removed))}"
         name = f"{results.units} analysed" if index == len(rows) - 1 else row.step
-        steps.append(Step(digits.capital(name), change if 0 < index < len(rows) - 1 else "", left))
+        steps.append(FlowStep(digits.capital(name), change if 0 < index < len(rows) - 1 else "", left))
     return steps

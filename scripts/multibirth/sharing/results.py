@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from multibirth.models.arrays import Tables
+from multibirth.arrays import Tables
 from multibirth.sharing.digits import capital, plain
 from multibirth.sharing.disclosure import shareable
 from multibirth.study.formula import Term

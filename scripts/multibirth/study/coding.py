@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from multibirth.study import vocabulary
 from multibirth.study.formula import NAME
 from multibirth.study.spelling import fold, heading_words
-from multibirth.study.yaml_file import Section
+from multibirth.study.yaml_file import Keys
 
 MAX_LEVELS = 100
 MAX_VARIABLES = 100
@@ -49,7 +49,7 @@ def _require_ordered(bounds: tuple[float, float] | None) -> None:
     _require(not bounds or bounds[0] <= bounds[1], "range gives the lowest value first. Swap the two.")
 
 
-class Reading(Section):
+class ReadingOptions(Keys):
     """How a file is laid out. Set for all files under `records`, or for one under its entry in `files`."""
 
     sheets: Texts = Field(
@@ -94,7 +94,7 @@ class Reading(Section):
         return layout
 
 
-class File(Reading):
+class File(ReadingOptions):
     path: str = Field(description="The file or glob, relative to the study file.")
     name: Text | None = Field(
         default=None, description="Its level in a variable with `source: file`. Left out: its stem."
@@ -104,7 +104,7 @@ class File(Reading):
     )
 
 
-class Filter(Section):
+class Filter(Keys):
     column: Text | None = Field(default=None, description="The column to filter on.")
     variable: str | None = Field(
         default=None, description="Or a numeric variable, as read: before any rescaling or bands."
@@ -134,7 +134,7 @@ class Filter(Section):
         return vocabulary.may_identify(self.column or "") or any(re.search(r"\d{3}", code) for code in codes)
 
 
-class Records(Reading):
+class Records(ReadingOptions):
     files: Annotated[list[File], BeforeValidator(_as_list)] = Field(
         min_length=1, description="The record files, relative to the study file: paths, globs, or entries with `path`."
     )
@@ -192,7 +192,7 @@ class Records(Reading):
         return shown
 
 
-class Outcome(Section):
+class Outcome(Keys):
     column: Text | None = Field(default=None, description="The column that holds the outcome.")
     aliases: Texts = Field(default=[], description="Other headings for the column. The first that a file has is read.")
     event: Texts = Field(default=[], description="Values that mean the event.")
@@ -221,7 +221,7 @@ class Outcome(Section):
         return self
 
 
-class Variable(Section):
+class Variable(Keys):
     column: Text | None = Field(default=None, description="The column to read. Left out: the variable's name.")
     aliases: Texts = Field(default=[], description="Other headings for the column. The first that a file has is read.")
     between: tuple[Text, Text] | None = Field(
@@ -303,13 +303,13 @@ class Variable(Section):
         return bool(self.parity) or (named and not self.has_levels)
 
 
-class Survey(Section):
+class Survey(Keys):
     weights: Text | None = Field(default=None, description="Column of sampling weights.")
     strata: Text | None = Field(default=None, description="Column of strata.")
     psu: Text | None = Field(default=None, description="Column of primary sampling units, nested in the strata.")
 
 
-class Coding(Section):
+class Coding(Keys):
     """Everything that the counts depend on."""
 
     records: Records = Field(description="Where the records are and what a row is.")

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from multibirth.study.coding import Coding
 from multibirth.study.formula import Term, parse_formula
-from multibirth.study.yaml_file import Section
+from multibirth.study.yaml_file import Keys
 
 FORMAT = 1
 MAX_SELECTION_TERMS = 20
@@ -15,15 +15,15 @@ MAX_SURVEY_SELECTION_TERMS = 10  # a design-based AIC gives branch and bound not
 LinkName = Literal["logit", "probit", "cloglog", "identity"]
 
 
-class CaseControl(Section):
+class CaseControl(Keys):
     prevalence: float = Field(gt=0, lt=1, description="The event's known proportion in the source population.")
 
 
-class Bootstrap(Section):
+class Bootstrap(Keys):
     replicates: int = Field(200, ge=20, le=10_000, description="How many resamples to draw.")
 
 
-class Imputation(Section):
+class Imputation(Keys):
     imputations: int = Field(20, ge=2, le=200, description="How many completed data sets to pool.")
 
 

@@ -15,7 +15,7 @@ MAX_BYTES = 1_000_000
 MAX_VALUES = 200_000
 
 
-class Section(BaseModel):
+class Keys(BaseModel):
     """A block of keys in which an unknown key is an error and a key left blank takes its default."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
@@ -28,7 +28,7 @@ class Section(BaseModel):
         return {key: value for key, value in given.items() if value != "" or key not in cls.model_fields}
 
 
-Model = TypeVar("Model", bound=Section)
+Schema = TypeVar("Schema", bound=Keys)
 
 
 class _TextLoader(yaml.BaseLoader):
@@ -65,7 +65,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
-def validate(model: type[Model], content: dict[str, Any], source: str) -> Model:
+def validate(model: type[Schema], content: dict[str, Any], source: str) -> Schema:
     """The model, or one refusal that lists every faulty key."""
     try:
         return model.model_validate(content)

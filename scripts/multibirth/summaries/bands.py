@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.models.arrays import Floats, Ints, inner_range
+from multibirth.arrays import Floats, Integers, inner_range
 from multibirth.models.sample import Sample, numbers
 
 UNKNOWN = "not recorded"
 
 
 class Groups(NamedTuple):
-    code: Ints  # of each cell
+    code: Integers  # of each cell
     names: list[str]  # of the groups that hold a record
 
 

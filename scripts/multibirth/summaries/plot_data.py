@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from multibirth.arrays import quantiles
 from multibirth.counts.table import EVENT
-from multibirth.models.arrays import quantiles
 from multibirth.models.sample import Sample
 from multibirth.summaries.bands import Groups, grouped
 
@@ -21,10 +21,12 @@ def boxes(sample: Sample, hide_below: int) -> pd.DataFrame:
         for event in (False, True):
             chosen = sample.is_event == event
             values, place = np.unique(sample.cells[variable].to_numpy()[chosen], return_inverse=True)
-            held, mass = (np.bincount(place, part[chosen]).astype(float) for part in (sample.deliveries, sample.mass))
+            held, weighted_count = (
+                np.bincount(place, part[chosen]).astype(float) for part in (sample.deliveries, sample.weighted_count)
+            )
             if held.sum() < hide_below:
                 continue
-            q1, median, q3 = quantiles(values, mass, [0.25, 0.5, 0.75])
+            q1, median, q3 = quantiles(values, weighted_count, [0.25, 0.5, 0.75])
             outside = np.abs(values - (q1 + q3) / 2) > 2 * (q3 - q1)
             safe = (np.cumsum(held) >= hide_below) & (np.cumsum(held[::-1])[::-1] >= hide_below)
             reach = np.append(values[~outside & (safe | (hide_below == 1))], [q1, q3])

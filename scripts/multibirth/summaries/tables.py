@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from multibirth.arrays import Tables, quantiles
 from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, Counts
-from multibirth.models.arrays import Tables, quantiles
 from multibirth.models.rates import association_test, rates_by
 from multibirth.models.sample import Sample
 from multibirth.study.schema import Study
@@ -95,11 +95,15 @@ def _two_way_rates(sample: Sample, groups: dict[str, Groups]) -> pd.DataFrame:
 def _characteristics(sample: Sample) -> pd.DataFrame:
     rows = []
     for name in sample.quartiles:
-        for outcome, mass in (("nonevent", sample.others), ("event", sample.events)):
-            values, mass = sample.values[name][mass > 0], mass[mass > 0]
-            mean = np.average(values, weights=mass)
-            sd = np.sqrt(mass @ (values - mean) ** 2 / (mass.sum() - 1)) if mass.sum() > 1 else np.nan
-            rows.append((name, outcome, mean, sd, *quantiles(values, mass, [0.25, 0.5, 0.75])))
+        for outcome, weighted_count in (("nonevent", sample.others), ("event", sample.events)):
+            values, weighted_count = sample.values[name][weighted_count > 0], weighted_count[weighted_count > 0]
+            mean = np.average(values, weights=weighted_count)
+            sd = (
+                np.sqrt(weighted_count @ (values - mean) ** 2 / (weighted_count.sum() - 1))
+                if weighted_count.sum() > 1
+                else np.nan
+            )
+            rows.append((name, outcome, mean, sd, *quantiles(values, weighted_count, [0.25, 0.5, 0.75])))
     return pd.DataFrame(rows, columns=["variable", "outcome", "mean", "sd", "q1", "median", "q3"])
 
 

@@ -82,7 +82,7 @@ def _statistic_fits(statistic: Span, z: WaldZ, curvature: Curvature, is_signed: 
         fits[Method("a z or t printed without its sign", 0.02)] = statistic.meets(abs(z.usual))
         ratio = _squared(curvature.usual.likelihood_root(z.usual))
         is_wald = statistic.meets(_squared(z.usual))
-        fits[Method("a likelihood-ratio chi-square", 0.02)] = statistic.meets(ratio) * (0.5 if is_wald else 1)
+        fits[Method("a likelihood-ratio chi-square", 0.02)] = (0.5 if is_wald else 1) if statistic.meets(ratio) else 0
     if z.from_interval:
         possible = [z.extreme] if is_signed else [z.extreme, _squared(z.extreme)]
         fits[Method("very sparse data", 0)] = any(map(statistic.meets, possible))
@@ -125,7 +125,8 @@ def _tested(row: Coefficient, z: WaldZ | None) -> list[tuple[Span, str]]:
 def _p_fits(row: Coefficient, printed: Printed, z: WaldZ | None, size: FitSize) -> Fits:
     p = printed.span if printed.span.low > UNDERFLOW else printed.span.hull(Span(0, UNDERFLOW))
     roots = [root for root, _ in _tested(row, z)]
-    wald, ratio = size.model.tests != "likelihood_ratio", size.model.tests != "wald"
+    wald = 0 if size.model.tests == "likelihood_ratio" else 1  # the credence of Wald's tests
+    ratio = 0 if size.model.tests == "wald" else 1
     has_statistic = row.printed.statistic is not None
 
     def fits_t(df: Span) -> bool:

@@ -89,15 +89,14 @@ def _woolf(cells: Cells, added: float, side: int) -> float:
 
 def _solve(cells: Cells, score: Callable[[NDArray[np.float64]], NDArray[np.floating]], target: float) -> float:
     """The odds ratio at which, given the margins, a rising score of the first cell's excess has the target mean."""
+    from scipy.optimize import brentq  # slow to import, and few papers print such a table
+
     a, b, c, d = cells
     reach = 50 + 12 * math.isqrt(min(cells))
     excess = np.arange(-min(a, d, reach), min(b, c, reach) + 1.0)
     weights = -(gammaln(a + excess + 1) + gammaln(b - excess + 1) + gammaln(c - excess + 1) + gammaln(d + excess + 1))
-    scores, low, high = score(excess), -60.0, 60.0
-    for _ in range(36):
-        middle = (low + high) / 2
-        low, high = (middle, high) if softmax(weights + middle * excess) @ scores < target else (low, middle)
-    return math.exp(low)
+    scores = score(excess)
+    return math.exp(brentq(lambda log_ratio: softmax(weights + log_ratio * excess) @ scores - target, -60, 60))
 
 
 def _slip(printed: Span, cells: Cells) -> str:

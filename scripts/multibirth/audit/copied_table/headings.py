@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from multibirth.audit.printed import plain
-from multibirth.audit.schema import Term
+from multibirth.audit.schema import PrintedTerm
 
 EFFECTS = ("estimate", "odds_ratio")
 # An interval's columns get their scale later, from the heading or else from the numbers.
@@ -27,7 +27,7 @@ _LEVEL = re.compile(r"(?<![\d.])([5-9]\d) ?%")
 
 
 @dataclass
-class Block:
+class ModelColumns:
     """The columns of one model."""
 
     label: str
@@ -47,7 +47,7 @@ def roles(heading: str) -> list[str]:
         return []
     # The "or" of "mean or n (%)" is no odds ratio.
     text = " ".join(re.sub(r"[._-]", " ", plain(heading).replace(" or ", " ").lower()).split())
-    if (key := text.replace(" ", "_")) in Term.model_fields.keys() - {"where", "sign", "significant"}:
+    if (key := text.replace(" ", "_")) in PrintedTerm.model_fields.keys() - {"where", "sign", "significant"}:
         return [key]
     found = {}
     for role, pattern in _WORDS.items():
@@ -57,9 +57,9 @@ def roles(heading: str) -> list[str]:
     return sorted(found, key=found.__getitem__)
 
 
-def blocks(headings: list[str], spanners: list[str]) -> list[Block]:
+def blocks(headings: list[str], spanners: list[str]) -> list[ModelColumns]:
     """A new model starts where a kind of column comes again. `spanners` are the headings above the headings."""
-    found: list[Block] = []
+    found: list[ModelColumns] = []
     for at, heading in enumerate(headings):
         named, scale = _own_roles(roles(heading))
         before = found[-1].columns.get(at - 1) if found else None
@@ -69,7 +69,7 @@ def blocks(headings: list[str], spanners: list[str]) -> list[Block]:
             continue
         wanted = {*named, *(LIMITS if "interval" in named else ())}
         if set(named) & set(EFFECTS) and (not found or wanted & found[-1].held):
-            found.append(Block(next(filter(str.strip, spanners[at:0:-1]), heading).strip()))
+            found.append(ModelColumns(next(filter(str.strip, spanners[at:0:-1]), heading).strip()))
         # A test before any effect, or a second one after it, belongs to some other analysis.
         if named and found and not wanted & found[-1].held:
             block = found[-1]

@@ -11,7 +11,7 @@ from typing import Any
 
 from multibirth.audit.copied_table.cells import figures, is_reference
 from multibirth.audit.copied_table.grid import Grid, read_grids
-from multibirth.audit.copied_table.headings import EFFECTS, Block, blocks, roles
+from multibirth.audit.copied_table.headings import EFFECTS, ModelColumns, blocks, roles
 from multibirth.audit.printed import read_number
 from multibirth.audit.term_names import letters
 from multibirth.refusal import Refusal
@@ -48,8 +48,9 @@ def table_content(path: Path) -> dict[str, Any]:
         if unread := sheet.unread_headings():
             notes[f"{sheet.place}columns not read"] = {"text": f"These columns were not checked: {', '.join(unread)}."}
     if problems:
-        more = [f"... and {len(problems) - MAX_PROBLEMS} more."] * (len(problems) > MAX_PROBLEMS)
-        raise Refusal("\n".join(problems[:MAX_PROBLEMS] + more))
+        if len(problems) > MAX_PROBLEMS:
+            problems[MAX_PROBLEMS:] = [f"... and {len(problems) - MAX_PROBLEMS} more."]
+        raise Refusal("\n".join(problems))
     if not models:
         raise Refusal(
             f"{path.name} has no table of coefficients. It needs a column of terms, and headings such as "
@@ -147,7 +148,7 @@ class _Sheet:
                 )
                 return
 
-    def _model(self, block: Block, rows: list[_Row]) -> dict[str, Any]:
+    def _model(self, block: ModelColumns, rows: list[_Row]) -> dict[str, Any]:
         model: dict[str, Any] = {"confidence": block.confidence}
         found: list[tuple[_Row, Figures]] = []
         for row in rows:
@@ -171,7 +172,7 @@ class _Sheet:
             }
         return model
 
-    def _figures(self, row: _Row, block: Block) -> Figures:
+    def _figures(self, row: _Row, block: ModelColumns) -> Figures:
         found: Figures = {}
         for at, named in block.columns.items():
             try:
@@ -200,7 +201,7 @@ def _one_link(text: str) -> str:
     return links.pop() if len(links) == 1 else ""
 
 
-def _interval_prefix(block: Block, rows: list[Figures]) -> str:
+def _interval_prefix(block: ModelColumns, rows: list[Figures]) -> str:
     """Where the heading does not say, the interval is of the effect that it more often surrounds."""
 
     def surrounded(effect: str) -> tuple[int, bool]:

@@ -7,13 +7,13 @@ from itertools import chain
 
 from scipy.special import chdtrc, stdtrit
 
+from multibirth.arrays import Floats
 from multibirth.audit.coefficient import normal_multiplier, two_sided_p
 from multibirth.audit.printed import Printed
 from multibirth.audit.refit.recomputed import Recomputed
-from multibirth.audit.schema import Model, Term
+from multibirth.audit.schema import Model, PrintedTerm
 from multibirth.audit.span import Span, figure
 from multibirth.audit.term_names import model_terms
-from multibirth.models.arrays import Floats
 
 # How far from the maximum the authors' software may have stopped.
 CONVERGENCE = Span(0.999, 1.001)
@@ -69,15 +69,15 @@ def allowing(value: float | None, method: str = "") -> list[tuple[Span, str]]:
     return [] if value is None or math.isnan(value) else [(CONVERGENCE * value, method)]
 
 
-def _compare_row(name: str, term: Term, model: Model, refit: Recomputed) -> Iterator[Comparison]:
+def _compare_row(name: str, term: PrintedTerm, model: Model, refit: Recomputed) -> Iterator[Comparison]:
     contrast = refit.contrast(name, model.slopes.get(name))
-    row = None if contrast is None else _Row(refit, contrast, refit.figures(contrast), model.confidence)
+    row = None if contrast is None else _Refitted(refit, contrast, refit.figures(contrast), model.confidence)
     for kind, printed, candidates in (
-        ("estimate", term.estimate, _Row.estimates),
+        ("estimate", term.estimate, _Refitted.estimates),
         ("odds ratio", term.odds_ratio, lambda row: row.odds_ratios(term.estimate)),
-        ("standard error", term.std_error, _Row.errors if term.estimate else _Row.errors_on_either_scale),
-        ("statistic", term.statistic, _Row.statistics),
-        ("p-value", term.p_value, _Row.p_values),
+        ("standard error", term.std_error, _Refitted.errors if term.estimate else _Refitted.errors_on_either_scale),
+        ("statistic", term.statistic, _Refitted.statistics),
+        ("p-value", term.p_value, _Refitted.p_values),
         ("lower limit", term.conf_low, lambda row: row.limits(-1)),
         ("upper limit", term.conf_high, lambda row: row.limits(1)),
         ("odds ratio's lower limit", term.odds_ratio_low, lambda row: _exponentials(row.limits(-1))),
@@ -92,7 +92,7 @@ def _compare_row(name: str, term: Term, model: Model, refit: Recomputed) -> Iter
         yield from _compare_words(name, term, row)
 
 
-def _compare_words(name: str, term: Term, row: "_Row") -> Iterator[Comparison]:
+def _compare_words(name: str, term: PrintedTerm, row: "_Refitted") -> Iterator[Comparison]:
     if term.sign:
         sign = "positive" if row.own["estimate"] > 0 else "negative"
         yield Comparison("sign", name, term.sign, sign, sign == term.sign)
@@ -103,7 +103,7 @@ def _compare_words(name: str, term: Term, row: "_Row") -> Iterator[Comparison]:
 
 
 @dataclass(frozen=True)
-class _Row:
+class _Refitted:
     """One recomputed coefficient under each usual method. The slower methods are worked out only if reached."""
 
     refit: Recomputed

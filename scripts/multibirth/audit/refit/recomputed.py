@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from multibirth.arrays import Floats, Tables
 from multibirth.audit.schema import Slope
 from multibirth.audit.term_names import is_intercept, letters, parts
 from multibirth.counts.table import Counts
-from multibirth.models.arrays import Floats, Tables
 from multibirth.models.fit import Fit
 from multibirth.models.profile import contrast_columns, profile_intervals
 from multibirth.models.sample import Sample

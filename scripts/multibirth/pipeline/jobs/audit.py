@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from multibirth.arrays import Tables
 from multibirth.audit.against_records import audit_with_records
 from multibirth.audit.claims import load_claims
 from multibirth.counts.table import Counts
-from multibirth.models.arrays import Tables
 from multibirth.study.schema import Study
 
 

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from multibirth.records.problems import Unreadable
 from multibirth.records.sources import Source
-from multibirth.records.table import MAX_COLUMNS, Table
+from multibirth.records.table import MAX_COLUMNS, RecordTable
 
 # A module is imported only when a file needs it. Any other ending is taken for delimited text.
 FORMATS = {
@@ -15,7 +15,7 @@ FORMATS = {
 }
 
 
-def open_tables(source: Source, sought: set[str]) -> Iterator[Table]:
+def open_tables(source: Source, sought: set[str]) -> Iterator[RecordTable]:
     """The file's tables, each headed by the row that best matches the sought (folded) headings."""
     text = "fixed_width" if source.file.layout else "delimited"
     name = next((name for name, endings in FORMATS.items() if source.path.suffix.lower() in endings), text)

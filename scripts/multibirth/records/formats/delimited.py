@@ -15,12 +15,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv as arrow_csv
 
+from multibirth.arrays import Integers
 from multibirth.records.formats.text import ENCODING_REMEDY, open_text
 from multibirth.records.header import HEAD_ROWS, find_header, headings_named, trimmed
 from multibirth.records.non_records import is_totals_label
 from multibirth.records.problems import Unreadable
 from multibirth.records.sources import Source
-from multibirth.records.table import Batch, Integers, Table, matches
+from multibirth.records.table import Batch, RecordTable, matches
 
 DELIMITERS = "\t;|,"
 BLOCK_CHARACTERS = 3_000_000
@@ -29,7 +30,7 @@ HEAD_CHARACTERS = 1 << 20
 _OPEN_QUOTE = 'a quotation mark (") opens a cell and is not closed, so it swallows the rows below. Remove it.'
 
 
-def tables(source: Source, sought: set[str]) -> Iterator[Table]:
+def tables(source: Source, sought: set[str]) -> Iterator[RecordTable]:
     with open_text(source) as file:
         text = file.read(HEAD_CHARACTERS)
     if text[:1000].count("\0") > 10:
@@ -51,7 +52,7 @@ def tables(source: Source, sought: set[str]) -> Iterator[Table]:
     if unnamed_values and width > len(head[header]):
         width = len(headings)
     layout = _Layout(source, delimiter, header + 1, len(headings), max(width, 1))
-    yield Table(headings, layout.batches, semicolons=delimiter == ";")
+    yield RecordTable(headings, layout.batches, semicolons=delimiter == ";")
 
 
 def _split(text: str, delimiter: str, depth: int) -> list[list[str]]:
@@ -119,7 +120,8 @@ class _Layout:
             odd[row.number] = row.text
             return "skip"
 
-        block = (text + "\n" * (text[-1] not in "\r\n") + self._end_mark).encode()
+        line_end = "" if text[-1] in "\r\n" else "\n"
+        block = (text + line_end + self._end_mark).encode()
         names = list(map(str, range(self.width)))
         table = arrow_csv.read_csv(
             pa.BufferReader(block),

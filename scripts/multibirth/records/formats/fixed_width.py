@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 from multibirth.records.formats.text import open_text
 from multibirth.records.problems import Unreadable
 from multibirth.records.sources import Source
-from multibirth.records.table import Batch, Table
+from multibirth.records.table import Batch, RecordTable
 
 BLOCK_CHARACTERS = 4 << 20
 
 
-def tables(source: Source, sought: set[str]) -> Iterator[Table]:
+def tables(source: Source, sought: set[str]) -> Iterator[RecordTable]:
     spans = list(source.file.layout.values())
 
     def batches(positions: list[int]) -> Iterator[Batch]:
@@ -31,4 +31,4 @@ def tables(source: Source, sought: set[str]) -> Iterator[Table]:
                     rows, {at: pc.utf8_slice_codeunits(lines, spans[at][0] - 1, spans[at][1]) for at in positions}
                 )
 
-    yield Table(list(source.file.layout), batches)
+    yield RecordTable(list(source.file.layout), batches)

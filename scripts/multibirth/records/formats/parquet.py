@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from multibirth.records.sources import Source
-from multibirth.records.table import BATCH_ROWS, Batch, Table
+from multibirth.records.table import BATCH_ROWS, Batch, RecordTable
 
 
-def tables(source: Source, sought: set[str]) -> Iterator[Table]:
+def tables(source: Source, sought: set[str]) -> Iterator[RecordTable]:
     with pq.ParquetFile(source.path, buffer_size=1 << 16, pre_buffer=False) as file:
         headings = [field.name for field in file.schema_arrow if not pa.types.is_nested(field.type)]
 
@@ -23,7 +23,7 @@ def tables(source: Source, sought: set[str]) -> Iterator[Table]:
                 yield Batch(np.arange(last + 1, last + len(block) + 1), cells)
                 last += len(block)
 
-        yield Table(headings, batches)
+        yield RecordTable(headings, batches)
 
 
 def _plain(cells: pa.Array) -> pa.Array:

@@ -10,7 +10,7 @@ import pyreadstat
 
 from multibirth.records.problems import Unreadable
 from multibirth.records.sources import Source
-from multibirth.records.table import Batch, Table, as_text
+from multibirth.records.table import Batch, RecordTable, as_text
 
 # Each chunk of a compressed file is found by reading up to it, so chunks are large.
 CHUNK_CELLS = 4_000_000
@@ -23,7 +23,7 @@ READERS: dict[str, Any] = {
 }
 
 
-def tables(source: Source, sought: set[str]) -> Iterator[Table]:
+def tables(source: Source, sought: set[str]) -> Iterator[RecordTable]:
     read = partial(_read, source)
     _, about = read(metadataonly=True)
     headings = list(about.column_names)
@@ -43,7 +43,7 @@ def tables(source: Source, sought: set[str]) -> Iterator[Table]:
             yield Batch(np.arange(last + 1, last + height + 1), cells, labels)
             last += height
 
-    yield Table(headings, batches)
+    yield RecordTable(headings, batches)
 
 
 def _read(source: Source, **options: Any) -> Any:

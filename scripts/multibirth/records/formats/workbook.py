@@ -13,14 +13,14 @@ import python_calamine as calamine
 from multibirth.records.header import HEAD_ROWS, find_header, trimmed
 from multibirth.records.problems import Unreadable, as_yaml_list, quoted
 from multibirth.records.sources import Source
-from multibirth.records.table import Batch, Table, as_text
+from multibirth.records.table import Batch, RecordTable, as_text
 from multibirth.study.spelling import fold
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 BATCH_CELLS = 500_000
 
 
-def tables(source: Source, sought: set[str]) -> Iterator[Table]:
+def tables(source: Source, sought: set[str]) -> Iterator[RecordTable]:
     try:
         _refuse_oversized(source)
         # From a file object the format is told by content, so an xlsx named .xls is read too.
@@ -31,7 +31,7 @@ def tables(source: Source, sought: set[str]) -> Iterator[Table]:
                 if any(cell.strip() for row in head for cell in row):
                     header = find_header(head, sought, source.file.header_row)
                     hidden = about.visible != calamine.SheetVisibleEnum.Visible
-                    yield Table(
+                    yield RecordTable(
                         trimmed(head[header]), partial(_batches, sheet, header + 1), about.name, sheet.height, hidden
                     )
                 elif sheet.height:

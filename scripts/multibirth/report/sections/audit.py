@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from multibirth.report.blocks import Block, Finding, Heading, Paragraph, Points, Section, Table
+from multibirth.report.blocks import Block, Card, Heading, Paragraph, Points, Section, Table
 from multibirth.report.sections.wording import sentences
 from multibirth.sharing import digits
 
@@ -61,7 +61,7 @@ def _subject(*rows: Any) -> str:
     return ", ".join(dict.fromkeys(filter(None, [rows[0].subject, *(row.link for row in rows)])))
 
 
-def _findings(rows: list[Any]) -> Iterator[Finding]:
+def _findings(rows: list[Any]) -> Iterator[Card]:
     """One finding where two links give the same words."""
     alike: dict[tuple[str, ...], list[Any]] = {}
     for row in rows:
@@ -72,7 +72,7 @@ def _findings(rows: list[Any]) -> Iterator[Finding]:
             name: "; ".join(dict.fromkeys(getattr(each, column) for each in (row, *same)))
             for name, column in FACTS.items()
         }
-        yield Finding(row.verdict, sentences(digits.capital(row.check), subject and f"({subject})"), row.reason, facts)
+        yield Card(row.verdict, sentences(digits.capital(row.check), subject and f"({subject})"), row.reason, facts)
 
 
 def _table(caption: str, rows: list[Any], computed: str, folded: bool) -> Table:

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 # numpy's stubs lose the dtype in most operations, so these names inform the reader rather than the type checker.
 Floats = NDArray[Any]
-Ints = NDArray[Any]
-Bools = NDArray[Any]
+Integers = NDArray[Any]
+Flags = NDArray[Any]
 Values = dict[str, Floats]  # by variable: a number as it is, a level as its position in the level list
 Tables = dict[str, pd.DataFrame]
 
@@ -40,18 +40,26 @@ def inner_range(values: Floats, weights: Floats) -> tuple[float, float]:
     return (low, high) if low < high else (least, most)
 
 
-def group_rows(columns: Iterable[NDArray], rows: int) -> tuple[Ints, Ints]:
+def numbered(values: NDArray | pd.Series) -> Integers:
+    """Codes from 0 in order of appearance, with one for NaN too."""
+    return pd.factorize(values, use_na_sentinel=False)[0]
+
+
+def group_rows(columns: Iterable[NDArray]) -> tuple[Integers, Integers]:
     """Each row's group of equal rows, numbered in order of appearance, and each group's first row."""
-    group = np.zeros(rows, dtype=np.int64)
+    key, span = np.zeros(1, np.int64), 1
     for column in columns:
-        codes, distinct = pd.factorize(column, use_na_sentinel=False)
-        group, groups = pd.factorize(group * len(distinct) + codes)
-        if len(groups) == rows:
-            break
+        is_coded = column.dtype.kind == "i" and 0 <= column.min(initial=0) <= column.max(initial=0) < len(column)
+        codes = column if is_coded else numbered(column)
+        size = int(codes.max(initial=0)) + 1
+        if span * size >= 1 << 62:
+            key, span = numbered(key), len(key)
+        key, span = key * size + codes, span * size
+    group = numbered(key)
     return group, np.flatnonzero(np.diff(np.maximum.accumulate(group), prepend=-1))
 
 
-def sum_by(group: Ints, matrix: Floats, groups: int = 0) -> Floats:
+def sum_by(group: Integers, matrix: Floats, groups: int = 0) -> Floats:
     """Column sums within each group."""
     return np.column_stack([np.bincount(group, column, groups) for column in matrix.T])
 
