@@ -3,23 +3,24 @@
 import html
 import re
 
-import multibirth
 from multibirth.figures.catalogue import draw_all
 from multibirth.pipeline import provenance
+from multibirth.pipeline.in_memory import compute
 from multibirth.pipeline.inputs import Inputs
+from multibirth.report.blocks import Table
 from multibirth.report.html import as_html
 from multibirth.report.study_report import study_report
-from multibirth.sharing.results import Results
+from multibirth.results.shared import Results
 
 
 def results_of(study):
-    return Results.of(study.stem, Inputs.load(study).study, multibirth.analyse(study))
+    return Results.of(study.stem, Inputs.load(study).study, compute(Inputs.load(study)))
 
 
 def document_of(study, figures=False):
     results = results_of(study)
     drawn = {name: files["svg"].decode() for name, files in draw_all(results).items()} if figures else {}
-    return study_report(results, drawn, provenance.describe({}, results.study))
+    return study_report(results, drawn, provenance.describe("study", {}, Inputs.load(study)))
 
 
 def page_of(study, figures=False):
@@ -30,3 +31,9 @@ def page_of(study, figures=False):
 def text_of(study, figures=False):
     page = re.sub(r"(?s)<(script|style).*?</\1>", "", page_of(study, figures).read_text())
     return html.unescape(re.sub(r"<[^>]*>", " ", page))
+
+
+def table_of(study, caption, first=False):
+    """The cells of each row by its label. Of rows with one label, the last, unless the first is asked for."""
+    table = next(table for table in document_of(study).blocks(Table) if table.caption.startswith(caption))
+    return {row[0]: row[1:] for row in (table.rows[::-1] if first else table.rows)}

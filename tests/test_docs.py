@@ -56,6 +56,7 @@ def clone(tmp_path_factory):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
 def test_the_commands_of_a_page_work_as_shown(page, clone):
+    shutil.rmtree(clone / "results/paper", ignore_errors=True)  # the pages audit two different papers of this name
     for words in commands(page):
         if words[1] == "init":
             (clone / "ward.yaml").unlink(missing_ok=True)
@@ -78,7 +79,7 @@ def test_the_rule_graph_shows_every_rule():
         for path in ROOT.glob("workflow/rules/*.smk")
         for name in re.findall(r"^rule (\w+)", path.read_text(), re.M)
     }
-    assert rules | {"exports"} == set(re.findall(r">(\w+)</text>", (ROOT / "docs/rules.svg").read_text()))
+    assert rules == set(re.findall(r">(\w+)</text>", (ROOT / "docs/rules.svg").read_text()))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

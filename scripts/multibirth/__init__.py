@@ -1,7 +1,7 @@
 """Logit and probit analysis of multiple births, from a ward register to a report."""
 
-from multibirth.api import analyse, audit_file, compare, init, run, verify
+from multibirth.api import analyse, audit_file, compare, fit, init, run, verify
 from multibirth.refusal import Refusal
 
 __version__ = "0.1.0"
-__all__ = ["Refusal", "analyse", "audit_file", "compare", "init", "run", "verify"]
+__all__ = ["Refusal", "analyse", "audit_file", "compare", "fit", "init", "run", "verify"]

@@ -1,12 +1,15 @@
-"""The Python interface. Each function imports what it needs, so that `import multibirth` costs nothing."""
+"""The Python interface. Each function imports the statistics that it needs, so that `import multibirth` is quick."""
 
 import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from multibirth.pipeline.inputs import STUDY_ENDINGS, Inputs, study_name
+from multibirth.pipeline.outputs import Outputs
+from multibirth.progress import MARK
 from multibirth.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -18,21 +21,28 @@ Place = str | os.PathLike[str]
 def analyse(study: Place) -> "dict[str, pd.DataFrame]":
     """The exact result tables of a study file or a file of records, by name. Nothing is written."""
     from multibirth.pipeline.in_memory import compute
-    from multibirth.pipeline.inputs import Inputs
+    from multibirth.results.tables import as_published
 
     inputs = Inputs.load(Path(study))
-    if len(inputs.sources) > 1:
-        inputs.checksums()  # refuses the same file twice
-    tables = {name: table for stage in compute(inputs).values() for name, table in stage.items() if len(table)}
-    label = {"synthetic": True} if inputs.study.synthetic else {}
-    return {name: table.assign(**label) for name, table in tables.items()}
+    return {
+        name: as_published(name, rows, inputs.study.synthetic) for name, rows in compute(inputs).items() if len(rows)
+    }
+
+
+def fit(study: Place, link: str | None = None, model: str = "main") -> Any:
+    """statsmodels' result for one of a study's models and links, with the estimates and errors that we report."""
+    from multibirth.models.notebook import statsmodels_result
+    from multibirth.pipeline.in_memory import count
+
+    inputs = Inputs.load(Path(study))
+    analyses = {analysis.name: analysis for analysis in inputs.study.analyses}
+    if model not in analyses or link not in (None, *inputs.study.links):
+        raise Refusal(f"The study's models are {', '.join(analyses)}, and its links {', '.join(inputs.study.links)}.")
+    return statsmodels_result(count(inputs), analyses[model], link or analyses[model].lead_link)
 
 
 def run(study: Place, out: Place = ".", exports: bool = False, name: str | None = None) -> Path:
     """Run the workflow as `multibirth run` does, and give the report's path."""
-    from multibirth.pipeline.inputs import study_name
-    from multibirth.pipeline.outputs import Outputs
-    from multibirth.progress import MARK
 
     outputs = Outputs(Path(out), study_name(Path(study), name))
     options = [f"--out={out}", f"--name={outputs.name}"]
@@ -54,7 +64,6 @@ def run(study: Place, out: Place = ".", exports: bool = False, name: str | None 
 def init(*records: Place, out: Place | None = None) -> Path:
     """Draft a study file from the records, and give its path. An existing file is never replaced."""
     from multibirth.drafting.draft import draft_study
-    from multibirth.pipeline.inputs import STUDY_ENDINGS, study_name
 
     files = [Path(path) for path in records]
     target = Path(out or f"{study_name(files[0])}.yaml")
@@ -75,9 +84,7 @@ def audit_file(claims: Place, out: Place | None = None, name: str | None = None)
 
     if out is None:
         return audit_claims(load_claims(Path(claims)))
-    from multibirth.pipeline.inputs import study_name
-    from multibirth.pipeline.jobs.audit_alone import write_audit
-    from multibirth.pipeline.outputs import Outputs
+    from multibirth.pipeline.one_step import write_audit
 
     return write_audit(Path(claims), Outputs(Path(out), study_name(Path(claims), name)))
 
@@ -91,6 +98,8 @@ def verify(folder: Place) -> dict[str, list[str]]:
 
 def compare(*exports: Place, out: Place = ".", name: str = "comparison") -> Path:
     """Pool the sites' exports (reports/<name>.site.json), and give the comparison page's path."""
-    from multibirth.pipeline.jobs.compare import write_comparison
+    from multibirth.pipeline.one_step import write_comparison
 
-    return write_comparison([Path(path) for path in exports], Path(out), name)
+    outputs = Outputs(Path(out), study_name(Path(), name))
+    write_comparison([Path(path) for path in exports], outputs)
+    return outputs.shared("html")

@@ -1,5 +1,6 @@
 """Arrays whose rows each stand for several records."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -57,6 +58,17 @@ def group_rows(columns: Iterable[NDArray]) -> tuple[Integers, Integers]:
         key, span = key * size + codes, span * size
     group = numbered(key)
     return group, np.flatnonzero(np.diff(np.maximum.accumulate(group), prepend=-1))
+
+
+def by_link(found: Iterable[tuple[str, Tables]]) -> Tables:
+    """Stack like-named tables, with the link as first column."""
+    stacks = defaultdict(list)
+    for link, tables in found:
+        for name, table in tables.items():
+            if len(table):
+                table.insert(0, "link", link)
+                stacks[name].append(table)
+    return {name: pd.concat(stack, ignore_index=True) for name, stack in stacks.items()}
 
 
 def sum_by(group: Integers, matrix: Floats, groups: int = 0) -> Floats:

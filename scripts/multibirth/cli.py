@@ -5,7 +5,10 @@ import sys
 from pathlib import Path
 
 from multibirth import __version__, api
+from multibirth.pipeline.inputs import study_name
 from multibirth.pipeline.interrupt import STOPPED
+from multibirth.pipeline.launch import run_workflow
+from multibirth.pipeline.outputs import Outputs
 from multibirth.refusal import cause
 
 
@@ -53,10 +56,6 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    from multibirth.pipeline.inputs import study_name
-    from multibirth.pipeline.launch import run_workflow
-    from multibirth.pipeline.outputs import Outputs
-
     outputs = Outputs(arguments.out, study_name(arguments.file, arguments.name))
     run_workflow(arguments.file, outputs, arguments.cores, arguments.exports)
     print(f"Report: {outputs.shared('html')}\nTables: {outputs.results}")
@@ -70,9 +69,6 @@ def _init(arguments: argparse.Namespace) -> int:
 
 
 def _audit(arguments: argparse.Namespace) -> int:
-    from multibirth.pipeline.inputs import study_name
-    from multibirth.pipeline.outputs import Outputs
-
     table = api.audit_file(arguments.claims, arguments.out, arguments.name)
     for row in table[table["verdict"].isin(["inconsistent", "suspect"])].itertuples():
         print(f"{row.verdict}: {row.check} ({row.subject}). {row.reason}")
@@ -85,7 +81,7 @@ def _verify(arguments: argparse.Namespace) -> int:
     found = api.verify(arguments.folder)
     for name, differences in found.items():
         print(
-            f"{name}: does not hold" if differences else f"{name}: holds. The inputs and every table are as recorded."
+            f"{name}: does not hold" if differences else f"{name}: holds. The inputs and every output are as recorded."
         )
         for difference in differences:
             print(f"  {difference}")

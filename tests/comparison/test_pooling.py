@@ -27,6 +27,7 @@ def test_pooled_parishes_equal_metafor(tmp_path):
     page = multibirth.compare(*exports, out=tmp_path).read_text()
     assert_equal_to_r("sites", {"pooled": pd.read_csv(tmp_path / "results/comparison/pooled.csv")})
     assert "Comparison of 8 sites" in page and page.count("<figure") == 2
+    assert multibirth.verify(tmp_path) == {"comparison": []}
 
 
 def test_sites_that_agree_closely_get_no_negative_variance():

@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 import multibirth
 from multibirth import Refusal
 from multibirth.arrays import quantiles
-from multibirth.models import solver
+from multibirth.models import fit, glm, solver
 from registers import analyse_plain, ward, write_study
 
 FAMILIES = {"logit": sm.families.links.Logit, "probit": sm.families.links.Probit, "cloglog": sm.families.links.CLogLog}
@@ -118,6 +118,44 @@ def test_a_fit_that_does_not_converge_gives_no_estimates(tmp_path, monkeypatch):
     monkeypatch.setattr(solver, "MAX_STEPS", 2)
     with pytest.raises(Refusal, match="did not converge"):
         multibirth.analyse(write_study(tmp_path, ward()))
+
+
+@pytest.mark.parametrize("fault", ["estimates", "errors"])
+def test_a_difference_between_statsmodels_and_our_solver_stops_the_run(fault, tmp_path, monkeypatch):
+    def shifted(*arguments):
+        result = glm.fit_glm(*arguments)
+        (result.params if fault == "estimates" else result.normalized_cov_params)[1] *= 1.0001
+        return result
+
+    monkeypatch.setattr(fit, "fit_glm", shifted)
+    with pytest.raises(Refusal, match="disagree on the logit fit"):
+        multibirth.analyse(write_study(tmp_path, ward()))
+
+
+def test_the_reported_estimates_are_statsmodels_own_from_its_own_start(tmp_path, monkeypatch):
+    def marked(sample, link, x, options, start):
+        assert start is None
+        result = glm.fit_glm(sample, link, x, options, start)
+        result.params[1] += 3e-7
+        return result
+
+    table = two_by_two(12, 30, 7, 51)
+    monkeypatch.setattr(fit, "fit_glm", marked)
+    tables = analyse_plain(tmp_path, table, "x", links=["logit"])
+    # The two patterns' standardised x are -1 and 1.
+    expected = pytest.approx(np.log(12 * 51 / (30 * 7)) + 6e-7, abs=1e-9)
+    assert row(tables["coefficients"], term="x").estimate == expected
+    assert np.log(tables["odds_ratios"]["crude_odds_ratio"][0]) == expected
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_long_tailed_predictor_is_still_fitted(seed, tmp_path):
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame({"a": random.lognormal(0, 1.5, 300).round(3)})
+    table["y"] = (random.logistic(size=300) < table["a"] - 2).astype(int)
+    estimates = analyse_plain(tmp_path, table, "a", links=["logit"])["coefficients"]["estimate"]
+    residuals = table["y"] - 1 / (1 + np.exp(-estimates[0] - estimates[1] * table["a"]))
+    assert [residuals.sum(), residuals @ table["a"]] == pytest.approx([0, 0], abs=1e-6)
 
 
 def test_an_empty_reference_level_and_a_constant_variable_get_no_rows(tmp_path):

@@ -46,6 +46,8 @@ def test_a_run_verifies_after_it_is_moved_with_its_inputs(copy):
         ("ward.yaml", " + parity", "", "recomputes as"),
         ("out/results/ward/coefficients.csv", "0.0", "0.1", "coefficients.csv, line"),
         ("out/reports/ward.html", "higher", "lower", "ward.html has been edited"),
+        ("out/reports/ward.figures/figure_5_roc.svg", "0.6", "0.9", "figure_5_roc.svg has been edited"),
+        ("out/results/ward/provenance.json", "ward.csv", "annex.csv", "provenance.json has been edited"),
     ],
 )
 def test_verify_catches_a_change(copy, file, old, new, complaint):
@@ -54,11 +56,27 @@ def test_verify_catches_a_change(copy, file, old, new, complaint):
     assert ended.returncode == 1 and complaint in ended.stdout
 
 
+@pytest.mark.parametrize("name", ["reports/ward.docx", "reports/ward.xlsx", "results/ward/private/diagnostics.parquet"])
+def test_verify_covers_the_binary_files(copy, name):
+    (copy / "out" / name).write_bytes(b"edited")
+    assert multibirth.verify(copy / "out")["ward"] == [f"{name} has been edited since the run"]
+    (copy / "out" / name).unlink()
+    assert multibirth.verify(copy / "out")["ward"] == [f"{name} is missing"]
+
+
+def test_verify_notices_a_stray_table_and_a_report_that_is_older_than_the_tables(copy):
+    (copy / "out/results/ward/bootstrap_auc.csv").write_text("link,auc\nlogit,0.9\n")
+    ward(seed=2).to_csv(copy / "ward.csv", index=False)
+    assert snakemake("tables", "--config", "study=../ward.yaml", cwd=copy / "out").returncode == 0
+    found = "\n".join(multibirth.verify(copy / "out")["ward"])
+    assert "bootstrap_auc.csv is among the results, but" in found and "ward.html is from an earlier run" in found
+
+
 def test_verify_catches_an_edited_table_whose_checksum_was_edited_too(copy):
     table, record = copy / "out/results/ward/models.csv", copy / "out/results/ward/provenance.json"
     pd.read_csv(table).assign(auc=0.9).to_csv(table, index=False)
     record.write_text(json.dumps(json.loads(record.read_text()) | {"outputs": {}}))
-    assert 'column "auc" reads "0.9"' in multibirth.verify(copy / "out")["ward"][0]
+    assert 'column "auc" reads "0.9"' in multibirth.verify(copy / "out")["ward"][-1]
 
 
 def test_an_audit_that_finds_faults_exits_zero_and_verifies(tmp_path):

@@ -6,13 +6,15 @@ import time
 import pandas as pd
 import pytest
 
+import multibirth
 from multibirth.pipeline import fingerprints
-from registers import snakemake, ward, write_study
+from registers import snakemake, snapshot, ward, write_study
 from shared_material import ROOT
 
-IDLE = {"resample", "impute", "audit"}  # this study asks nothing of them
-REPORT = {"write_report"}
-ANALYSES = {"summarise", "fit_models", "diagnose", "select_models"}
+REPORT = {"record_provenance", "write_report"}
+PAGE = REPORT | {"draw_figures"}
+FITS = PAGE | {"fit_link", "describe_records", "estimate_effects", "select_by_aic", "diagnose", "trace_roc"}
+EVERYTHING = FITS | {"code_records", "count_records"}
 
 
 @pytest.fixture(scope="module")
@@ -35,26 +37,26 @@ def run(project, *words):
 
 def jobs(ended):
     assert ended.returncode == 0, ended.stderr
-    return [name for name in re.findall(r"^(?:local)?rule (\w+):", ended.stdout + ended.stderr, re.M) if name != "all"]
+    return [
+        name
+        for name in re.findall(r"^(?:local)?rule (\w+):", ended.stdout + ended.stderr, re.M)
+        if name not in ("all", "tables")
+    ]
 
 
 @pytest.mark.parametrize(
     ("file", "old", "new", "reruns"),
     [
         ("ward.yaml", "First", "Second", REPORT),
-        ("ward.yaml", "label: multiple birth", "label: twins", {"draw_figures"} | REPORT),
-        ("ward.yaml", " + parity", "", ANALYSES | {"draw_figures"} | REPORT),
-        ("scripts/multibirth/report/templates/page.html", "Skip", "Jump", REPORT),
-        ("scripts/multibirth/figures/style.py", "6.6", "6.5", {"draw_figures"} | REPORT),
-        ("scripts/multibirth/selection/search.py", "= 1024", "= 1025", {"select_models", "draw_figures"} | REPORT),
-        ("scripts/multibirth/models/solver.py", "= 120", "= 121", ANALYSES | {"draw_figures"} | REPORT),
-        (
-            "scripts/multibirth/records/formats/parquet.py",
-            '"""',
-            '"""A. ',
-            {"count_file", "merge_counts", "draw_figures"} | ANALYSES | REPORT,
-        ),
-        ("scripts/multibirth/cli.py", "To begin", "To start", set()),
+        ("ward.yaml", "label: multiple birth", "label: twins", PAGE),
+        ("ward.yaml", "format: 1", "threshold: 0.2", PAGE | {"trace_roc"}),
+        ("ward.yaml", "format: 1", "selection: false", PAGE | {"select_by_aic"}),
+        ("ward.yaml", "format: 1", "bootstrap: true", PAGE | {"bootstrap"}),
+        ("ward.yaml", "format: 1", "models: {crude: town}", PAGE | {"fit_link", "compare_models"}),
+        ("ward.yaml", " + parity", "", FITS),
+        ("ward.yaml", "format: 1", "synthetic: true", EVERYTHING),
+        ("scripts/multibirth/report/templates/page.html", "Skip", "Jump", EVERYTHING),
+        ("scripts/multibirth/records/formats/parquet.py", '"""', '"""A. ', EVERYTHING),
     ],
 )
 def test_a_change_reruns_what_depends_on_it_and_only_that(project, file, old, new, reruns):
@@ -62,7 +64,7 @@ def test_a_change_reruns_what_depends_on_it_and_only_that(project, file, old, ne
     assert old in before
     (project / file).write_text(before.replace(old, new))
     try:
-        assert set(jobs(run(project, "--dry-run"))) - IDLE == reruns
+        assert set(jobs(run(project, "--dry-run"))) == reruns
     finally:
         (project / file).write_text(before)
 
@@ -71,7 +73,7 @@ def test_swapping_the_reference_level_reads_the_records_again(project):
     before = (project / "ward.yaml").read_text()
     (project / "ward.yaml").write_text(before.replace("West", "_").replace("East", "West").replace("- _", "- East"))
     try:
-        assert jobs(run(project, "--dry-run")).count("count_file") == 2
+        assert jobs(run(project, "--dry-run")).count("code_records") == 2
     finally:
         (project / "ward.yaml").write_text(before)
 
@@ -80,10 +82,10 @@ def test_only_a_new_or_changed_file_is_read_even_if_it_is_older(project):
     os.utime(project / "ward.csv")
     assert jobs(run(project)) == []
     ward(100, seed=3).to_csv(project / "ward3.csv", index=False)
-    assert jobs(run(project)).count("count_file") == 1
+    assert jobs(run(project)).count("code_records") == 1
     ward(50, seed=4).to_csv(project / "ward3.csv", index=False)
     os.utime(project / "ward3.csv", (1e9, 1e9))
-    assert jobs(run(project)).count("count_file") == 1
+    assert jobs(run(project)).count("code_records") == 1
     assert pd.read_csv(project / "results/ward/models.csv")["n"][0] == 1250
 
 
@@ -109,7 +111,32 @@ def test_a_remembered_checksum_is_dropped_when_size_and_time_are_faked(tmp_path,
     assert sums[0] != sums[1] and len(list(tmp_path.iterdir())) == 3
 
 
-def test_the_package_imports_itself_only_in_the_way_that_fingerprints_follow():
-    for path in fingerprints.PACKAGE.rglob("*.py"):
-        assert not re.search(r"^\s*(import multibirth|from \.)", path.read_text(), re.M), path
-        assert "import_module(" not in path.read_text() or path.name in ("stages.py", "__init__.py", "fingerprints.py")
+def test_any_output_that_is_deleted_is_rebuilt(project):
+    assert run(project).returncode == 0
+    made = [*project.glob("results/ward/*.*"), *project.glob("reports/*.*"), *project.glob("results/ward/*/*.parquet")]
+    made = [path for path in made if path.is_file()]
+    declared = run(project, "--summary").stdout
+    assert len(made) > 25 and [path for path in made if f"{path.relative_to(project)}\t" not in declared] == []
+    before = (rates := project / "results/ward/rates.csv").read_bytes()
+    rates.unlink()
+    assert set(jobs(run(project))) == PAGE | {"describe_records"} and rates.read_bytes() == before
+
+
+def test_records_dated_in_the_future_are_read_once(project):
+    ward(seed=7).to_csv(project / "ward2.csv", index=False)
+    os.utime(project / "ward2.csv", (time.time() + 86_400,) * 2)
+    assert jobs(run(project)).count("code_records") == 1 and jobs(run(project)) == []
+
+
+def test_a_change_is_noticed_after_snakemakes_own_folder_is_deleted(copy):
+    shutil.rmtree(copy / "out/.snakemake")
+    ward(500, seed=2).to_csv(copy / "ward.csv", index=False)
+    multibirth.run(copy / "ward.yaml", copy / "out")
+    assert "of 500 deliveries" in (copy / "out/reports/ward.html").read_text()
+
+
+def test_deleting_all_output_leaves_nothing_of_the_records(copy):
+    ward(seed=2).to_csv(copy / "ward.csv", index=False)
+    ended = snakemake("exports", "--delete-all-output", "--config", "study=../ward.yaml", cwd=copy / "out")
+    assert ended.returncode == 0
+    assert {name.rpartition(".")[2] for name in snapshot(copy / "out")} == {"log", "tsv", "receipt"}

@@ -136,6 +136,15 @@ def test_a_later_refusal_comes_last_and_keeps_the_report_as_the_earlier_one(copy
     assert run().returncode == 0 and multibirth.verify(copy / "out") == {"ward": []}
 
 
+def test_a_model_that_is_refused_leaves_every_earlier_table(copy):
+    rows, before = ward(), snapshot(copy / "out/results")
+    rows.loc[rows["town"] == "West", "type"] = "single"
+    with pytest.raises(Refusal, match=r"(?s)separated.*tables in \S+ are the earlier run's"):
+        multibirth.run(write_study(copy, rows, method="ml"), copy / "out")
+    after = snapshot(copy / "out/results")
+    assert all(after[name] == before[name] for name in before if name.endswith(".csv"))
+
+
 def test_a_killed_run_keeps_the_report_and_the_next_one_works(copy):
     ward(seed=9).to_csv(copy / "ward.csv", index=False)
     before = (copy / "out/reports/ward.html").read_bytes()

@@ -13,8 +13,8 @@ STUDIES = ["territories", "parish", "dhs", "mtcars", "dhs_survey", "parish_clust
 def test_snakemake_gives_rs_tables(name, tmp_path):
     run = snakemake("--config", f"study={SHARED / 'data' / name}.yaml", cwd=tmp_path)
     assert run.returncode == 0, run.stderr
-    # R's survey probit stops 3e-7 short of its optimum. test_methods_equal_r.py holds it to 1e-9 once R has settled.
-    absolute = 5e-7 if name == "dhs_survey" else 1e-9
+    # R's survey probit stops about 3e-8 short of its optimum. test_methods_equal_r.py holds a settled one to 1e-9.
+    absolute = 3e-8 if name == "dhs_survey" else 1e-9
     for path in set((SHARED / "reference" / name).glob("*.csv")) - {
         SHARED / "reference/infert/unmatched_diagnostics.csv"
     }:

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import multibirth
+from pages import text_of
 from registers import ward, write_study
 
 
@@ -20,13 +21,19 @@ def test_years_are_refused_in_a_column_of_months(tmp_path):
         multibirth.analyse(write_study(tmp_path, rows, variables={"age": {"unit": "month"}}, model="age"))
 
 
-def test_the_number_born_is_checked_where_only_the_label_says_that_the_event_is_twins(tmp_path):
+def test_the_study_and_not_a_label_says_whether_the_event_is_a_multiple_birth(tmp_path):
     rows = ward().assign(code=lambda table: np.where(table["type"] == "multiple", "B", "A"))
     rows["babies"] = np.where(rows["code"] == "B", 2, 1)
     rows.loc[rows["code"].eq("B").idxmax(), "babies"] = 1
-    outcome = {"column": "code", "event": ["B"], "nonevent": ["A"], "label": "twins"}
-    with pytest.raises(multibirth.Refusal, match="babies"):
-        multibirth.analyse(write_study(tmp_path, rows, outcome=outcome, records={"row": "delivery", "born": "babies"}))
+
+    def study(**keys):
+        outcome = {"column": "code", "event": ["B"], "nonevent": ["A"], **keys}
+        return write_study(tmp_path, rows, outcome=outcome, records={"born": "babies"})
+
+    with pytest.raises(multibirth.Refusal, match="the number born disagrees"):
+        multibirth.analyse(study(multiple_birth=True, label="anything"))
+    for label in ("twins", "low birth weight"):
+        assert "of 600 records" in text_of(study(label=label))
 
 
 def test_a_claim_may_name_a_variable_by_its_label(tmp_path):

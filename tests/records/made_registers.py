@@ -64,8 +64,10 @@ def coding_of(*files, records=None, **keys):
     return validate(Coding, content | keys, "study.yaml")
 
 
-def counts_of(coding, base=Path(), key=KEY):
-    return merge_parts([tally_file(source, coding, key) for source in find_sources(coding, base)], coding)
+def counts_of(coding, base=Path(), key=KEY, has_study_file=True):
+    return merge_parts(
+        [tally_file(source, coding, key) for source in find_sources(coding, base)], coding, has_study_file
+    )
 
 
 def count(*files, **keys):
@@ -73,7 +75,7 @@ def count(*files, **keys):
 
 
 def count_ordinary(path):
-    return counts_of(validate(Study, ordinary_study(path), "study"))
+    return counts_of(validate(Study, ordinary_study(path), "study"), has_study_file=False)
 
 
 def refusal(read, *arguments, **keys):

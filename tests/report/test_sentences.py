@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from multibirth.sharing import digits
+from multibirth.results import digits
 from pages import text_of
 from registers import real_study, ward, write_study
 from shared_material import needs_shared

@@ -1,58 +1,83 @@
+rule record_provenance:
+    """Record what the tables were made from and their checksums, and withdraw any that the study no longer makes."""
+    input:
+        fits=fits,
+        tables=table_files,
+    output:
+        provenance=update("results/{study}/provenance.json"),
+        origin=update("results/{study}/private/origin.txt"),
+    log:
+        "results/{study}/logs/record_provenance.log",
+    params:
+        **session.settings("inputs", "input_checksums"),
+    run:
+        with job(log, "recording the provenance"):
+            record_study(params.inputs, params.input_checksums, [*input.fits, *input.tables], output.provenance)
+
+
 rule draw_figures:
     """Draw the report's figures from the tables."""
     input:
-        tables=[analysis.output.tables for analysis in ANALYSIS_RULES],
+        tables=typed_tables,
     output:
         figures="results/{study}/private/figures.json",
     log:
         "results/{study}/logs/draw_figures.log",
     params:
-        fingerprint=session.fingerprint("draw"),
+        **session.settings("untitled_study"),
     run:
-        session.run("draw", wildcards, log)
+        with job(log, "drawing the figures"):
+            steps.report.draw_figures(input.tables, params.untitled_study, output.figures)
 
 
 rule write_report:
-    """Write the HTML report, the site's export for pooling, and the record of how they were made."""
+    """Write the HTML report, and the site's export for pooling."""
     input:
-        tables=rules.draw_figures.input.tables,
+        tables=typed_tables,
         figures=rules.draw_figures.output.figures,
+        provenance="results/{study}/provenance.json",
     output:
         report=update("reports/{study}.html"),
         site_export=update("reports/{study}.site.json"),
-        provenance=update("results/{study}/provenance.json"),
+        checksums=update("results/{study}/private/shared/write_report.json"),
     log:
         "results/{study}/logs/write_report.log",
     params:
-        fingerprint=session.fingerprint("report"),
+        **session.settings("study", "input_checksums"),
     run:
-        session.run("report", wildcards, log)
+        with job(log, "writing the report"):
+            steps.report.write_report(input.tables, input.figures, input.provenance, params.study, output)
 
 
 rule export_tables:
     """Write the report's tables as one Word file and one Excel workbook."""
     input:
-        provenance=session.provenance_for_exports,
+        **rules.write_report.input,
+        report=session.report_to_export,
     output:
         word=update("reports/{study}.docx"),
         excel=update("reports/{study}.xlsx"),
+        checksums=update("results/{study}/private/shared/export_tables.json"),
     log:
         "results/{study}/logs/export_tables.log",
     params:
-        fingerprint=session.fingerprint("export_tables"),
+        **session.settings("study", "input_checksums"),
     run:
-        session.run("export_tables", wildcards, log)
+        with job(log, "writing Word and Excel files"):
+            steps.export.export_tables(input.tables, input.figures, input.provenance, params.study, output)
 
 
 rule export_figures:
     """Write each figure as SVG, PDF and 300 dpi PNG."""
     input:
-        provenance=session.provenance_for_exports,
+        **rules.export_tables.input,
     output:
-        figures=update(directory("reports/{study}.figures")),
+        folder=update(directory("reports/{study}.figures")),
+        checksums=update("results/{study}/private/shared/export_figures.json"),
     log:
         "results/{study}/logs/export_figures.log",
     params:
-        fingerprint=session.fingerprint("export_figures"),
+        **session.settings("study", "input_checksums"),
     run:
-        session.run("export_figures", wildcards, log)
+        with job(log, "writing the figure files"):
+            steps.export.export_figures(input.tables, input.figures, input.provenance, params.study, output)

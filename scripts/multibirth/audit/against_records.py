@@ -44,7 +44,7 @@ def audit_with_records(claims: Claims, study: Study, counts: Counts) -> pd.DataF
     of_paper: list[Finding] = []
     for model in claims.models:
         try:
-            refit = Recomputed.of(counts, study, model.link)
+            refit = Recomputed.of(counts, study, replace(study.analysis, links=[model.link]))
         except Refusal:
             reason = f"The study's records and design allow no {model.link} fit, so this model was not recomputed."
             failure = Finding("Recomputed model", "model", "", "", Verdict.NOT_CHECKABLE, reason, basis=_basis(study))
@@ -55,7 +55,8 @@ def audit_with_records(claims: Claims, study: Study, counts: Counts) -> pd.DataF
         findings += [placed(each, claims, model) for each in _findings(plain.of_model, plain, explained, study)]
         of_paper = of_paper or list(_findings(plain.of_paper, plain, explained, study))
     if not of_paper:
-        plain = _attempt((), Recomputed.of(counts, study, study.links[0]), claims, Model.model_validate({}))
+        refit = Recomputed.of(counts, study, replace(study.analysis, links=study.analysis.links[:1]))
+        plain = _attempt((), refit, claims, Model.model_validate({}))
         of_paper = list(_findings(plain.of_paper, plain, None, study))
     return audit_table([*findings, *of_paper])
 
@@ -72,7 +73,7 @@ def _explain(plain: Attempt, claims: Claims, model: Model) -> Attempt | None:
         attempts = [best]
         for cause in usual_causes(model, best.refit):
             with suppress(Refusal):
-                refit = Recomputed.of(cause.counts, cause.study, cause.link)
+                refit = Recomputed.of(cause.counts, plain.refit.study, cause.analysis)
                 attempts.append(_attempt((*best.changes, cause.description), refit, claims, model))
         better = max(attempts, key=lambda attempt: len(attempt.agreed))
         if better is best:

@@ -13,9 +13,9 @@ from multibirth.figures.style import render
 from multibirth.models.inference import ALPHA
 from multibirth.report.blocks import Block, Document, Figure, Heading, Points, Section, Table
 from multibirth.report.sections.provenance import provenance_section
-from multibirth.report.sections.wording import HIDDEN, METHODS, estimate
-from multibirth.sharing import digits
-from multibirth.sharing.results import link_name
+from multibirth.report.sections.wording import HIDDEN, INTERACTION_NOTE, METHODS, estimate
+from multibirth.results import digits
+from multibirth.results.shared import link_name
 
 FEW_SITES = 5
 
@@ -30,7 +30,7 @@ def comparison_page(sites: list[SiteExport], tables: Tables, description: dict[s
     for term, at_sites in own.groupby("term", sort=False):
         totals: list[Any] = list(pooled[pooled["term"] == term].itertuples())
         named: list[tuple[Any, Any]] = [
-            (f"{row.site}{' (synthetic)' * (row.site in synthetic)}", row) for row in at_sites.itertuples()
+            (f"{row.site} (synthetic)" if row.site in synthetic else row.site, row) for row in at_sites.itertuples()
         ]
         named += [(row.pooling, row) for row in totals]
         rows = [[name, _size(row, link), digits.p_value(row.p_value)] for name, row in named]
@@ -57,7 +57,7 @@ def comparison_page(sites: list[SiteExport], tables: Tables, description: dict[s
             for row in summary
         ],
         "Random effects, by DerSimonian and Laird's method. I² is the share of the variation that lies between sites. "
-        "A variable that is in an interaction has its own row at the other's reference level, or at zero.",
+        + INTERACTION_NOTE,
     )
     sections = [
         Section(

@@ -14,7 +14,7 @@ from multibirth.refusal import Refusal
 FIXED, RANDOM = "Pooled, fixed effect", "Pooled, random effects"
 
 
-def comparison_tables(sites: list[SiteExport]) -> Tables:
+def pooled_tables(sites: list[SiteExport]) -> Tables:
     if reasons := list(_obstacles(sites)):
         raise Refusal("\n".join(["These sites cannot be pooled.", *reasons]))
     rows = [{"site": site.site} | each.model_dump() for site in sites for each in site.estimates]
@@ -59,7 +59,7 @@ def _obstacles(sites: list[SiteExport]) -> Iterator[str]:
             both = f"{other.site} and {site.site}"
             if site.estimates and site.estimates == other.estimates:
                 yield f"{both} have the same estimates, so one site would count twice. Remove one."
-            if {frozenset(t.split(":")) for t in site.model} != {frozenset(t.split(":")) for t in other.model}:
+            if set(map(frozenset, site.terms)) != set(map(frozenset, other.terms)):
                 yield f"{both} fitted different models, so their coefficients differ in meaning. Use one formula."
             if site.outcome and other.outcome and site.outcome.casefold() != other.outcome.casefold():
                 yield f'{both} have different outcomes, "{other.outcome}" and "{site.outcome}". Use one.'
@@ -76,6 +76,6 @@ def _obstacles(sites: list[SiteExport]) -> Iterator[str]:
 
 def _both_depend_on(variable: str, *sites: SiteExport) -> bool:
     """Whether a coefficient that the sites share changes its meaning with this variable's reference level."""
-    tied = {name for term in sites[0].model if variable in term.split(":") for name in term.split(":")}
+    tied = {name for term in sites[0].terms if variable in term for name in term}
     shared = set.intersection(*({each.term for each in site.estimates} for site in sites))
-    return any(term.replace("=", ":").split(":")[0] in tied for term in shared)
+    return any(each.variable in tied for each in sites[0].estimates if each.term in shared)

@@ -1,12 +1,19 @@
 """The small file that a site shares: estimates and totals, after the same hiding as its report."""
 
 import math
+import re
+from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationError
 
-from multibirth.sharing.results import Results
+from multibirth.refusal import Refusal
+from multibirth.results.shared import Results
+from multibirth.results.terms import INTERCEPT
+from multibirth.study.formula import NAME, Term, term_name
 from multibirth.study.yaml_file import Keys
+
+MAX_BYTES = 1_000_000
 
 
 class Estimate(Keys):
@@ -14,6 +21,11 @@ class Estimate(Keys):
     term: str
     estimate: float
     std_error: float = Field(gt=0)
+
+    @property
+    def variable(self) -> str:
+        """The first in its term. The file holds terms as text, and this and `terms` are all that read them."""
+        return "".join(re.findall(f"^{NAME}", self.term))
 
 
 class SiteExport(Keys):
@@ -31,6 +43,10 @@ class SiteExport(Keys):
     events: float | None
     estimates: list[Estimate]
 
+    @property
+    def terms(self) -> list[Term]:
+        return [tuple(term.split(":")) for term in self.model]
+
 
 def site_export(results: Results) -> SiteExport:
     study, model = results.study, results.model
@@ -39,7 +55,7 @@ def site_export(results: Results) -> SiteExport:
         site=results.name,
         synthetic=study.synthetic,
         outcome=study.outcome.label,
-        model=[":".join(term) for term in study.terms],
+        model=[term_name(term) for term in study.analysis.terms],
         method=model.method,
         references=results.references,
         units={name: each.unit for name, each in study.variables.items() if each.unit},
@@ -48,8 +64,27 @@ def site_export(results: Results) -> SiteExport:
         n=model.n,
         events=None if math.isnan(model.events) else model.events,
         estimates=[
-            Estimate(link=row.link, term=row.term, estimate=row.estimate, std_error=row.std_error)
+            Estimate(link=row.link, term=str(row.term), estimate=row.estimate, std_error=row.std_error)
             for row in results.rows("coefficients")
-            if row.term != "intercept" and row.std_error > 0
+            if row.term != INTERCEPT and row.std_error > 0
         ],
     )
+
+
+def read_exports(paths: list[Path]) -> list[SiteExport]:
+    sites = list(map(_read, paths))
+    # Hospitals that ran one study file have one name, so their files' names, or their order, tell them apart.
+    stems = [path.name.removesuffix(".json").removesuffix(".site") for path in paths]
+    namings = ([site.site for site in sites], stems, [f"{site.site} ({at})" for at, site in enumerate(sites, 1)])
+    names = next(names for names in namings if len(set(names)) == len(names))
+    return [site.model_copy(update={"site": name}) for site, name in zip(sites, names, strict=True)]
+
+
+def _read(path: Path) -> SiteExport:
+    if not path.is_file():
+        raise Refusal(f'There is no file "{path}". Check its name and folder.')
+    try:
+        with path.open("rb") as file:
+            return SiteExport.model_validate_json(file.read(MAX_BYTES))
+    except ValidationError:
+        raise Refusal(f"{path.name} is not a site's export. Give the .site.json file that a run writes.") from None

@@ -61,7 +61,7 @@ def _unit_notes(coding: Coding) -> Iterator[str]:
         yield "Rows are babies, and each counts as one over the number born."
         if records.filters:
             yield "A baby that a filter removes takes only its own share of the delivery with it."
-    elif coding.studies_plurality and not records.row and not coding.is_grouped:
+    elif coding.event_is_multiple_birth and not records.row and not coding.is_grouped:
         yield "The study does not say what a row is. Each was taken as one delivery."
     if records.assume_twins:
         yield "A multiple birth of unstated size was taken as twins."

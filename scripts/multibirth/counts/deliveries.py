@@ -10,7 +10,7 @@ from multibirth.counts.places import Places
 from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, PLACE, ROW, STRATUM, UNIT, WEIGHT
 from multibirth.records.coder import DAY, MOTHER
 from multibirth.records.problems import MAX_PER_COLUMN, Fault
-from multibirth.study.coding import Coding, Survey
+from multibirth.study.coding import Coding
 from multibirth.study.vocabulary import MAX_BORN
 
 # No two pregnancies of one mother end closer together than this.
@@ -46,7 +46,7 @@ def join_deliveries(
             places.refuse(place[[index]], column, fault)
     stated = joined[BABIES].fillna(0).to_numpy(np.int64)
     _refuse_wrong_sizes(joined, rows, stated, lambda chosen: place[chosen[delivery]], coding, places)
-    lone_multiple = (rows == 1) & ((joined[EVENT] != 0) if coding.studies_plurality else False)
+    lone_multiple = (rows == 1) & ((joined[EVENT] != 0) if coding.event_is_multiple_birth else False)
     joined[BABIES] = np.maximum(stated, np.where(lone_multiple, 0, rows))
     return joined.sort_values(ROW, kind="stable", ignore_index=True)
 
@@ -60,7 +60,7 @@ def _number_deliveries(babies: pd.DataFrame, coding: Coding, places: Places) -> 
     # Each of these is one mother's babies of one day, set beside her next day's.
     gap = np.where(np.diff(mother[starts]) == 0, np.diff(day[starts]), np.inf)
     belong = np.ones(len(gap), bool)
-    if coding.studies_plurality:
+    if coding.event_is_multiple_birth:
         # A key such as the day's serial number recurs daily, so only the parts of a multiple birth are joined.
         single = np.logical_or.reduceat(babies[EVENT].to_numpy()[order] == 0, starts)
         short = sizes < np.maximum(np.maximum.reduceat(babies[BABIES].to_numpy()[order], starts), 2)
@@ -91,9 +91,8 @@ def _first(delivery: Integers, among: Flags, otherwise: Integers | None = None) 
 
 def _shared_columns(coding: Coding) -> dict[str, str]:
     """What babies of one delivery have in common, with the column that each is read from."""
-    survey = coding.survey or Survey()
     columns = {name: next(iter(variable.columns(name)), "") for name, variable in coding.variables.items()}
-    design = {WEIGHT: survey.weights, STRATUM: survey.strata, UNIT: coding.unit_column}
+    design = {WEIGHT: coding.design.weights, STRATUM: coding.design.strata, UNIT: coding.design.unit}
     outcome = {EVENT: coding.outcome.column, BABIES: coding.born_column or coding.outcome.column}
     return columns | {name: column or "" for name, column in (outcome | design).items()}
 
@@ -103,7 +102,7 @@ def _explainer(name: str, coding: Coding, levels: dict[float, str]) -> Callable[
     if name in coding.variables:
         remedy += f"\nIf {name} may differ between babies, add:  variables.{name}.from_first_baby: true"
     if name == EVENT:
-        levels = {1.0: coding.outcome.label or "the event", 0.0: "not"}
+        levels = {1.0: "multiple birth" if coding.event_is_multiple_birth else "the event", 0.0: "not"}
 
     def explain(other_row: str, own: float, other: float) -> Fault:
         shown = "" if name in (UNIT, STRATUM) else ": {} here, {} there"
@@ -128,7 +127,7 @@ def _refuse_wrong_sizes(
         places_of(single), "", Fault("these rows share a delivery that is recorded as a single birth.", _KEY_REMEDY)
     )
     places.refuse(places_of(crowded), "", Fault("these rows share a delivery, but outnumber its babies.", _KEY_REMEDY))
-    multiple = (joined[EVENT] == 1).to_numpy() & coding.studies_plurality
+    multiple = (joined[EVENT] == 1).to_numpy() & coding.event_is_multiple_birth
     lone = multiple & (rows == 1)
     if lone.sum() >= 10 and lone.sum() > 0.5 * multiple.sum():
         fault = Fault(

@@ -40,7 +40,7 @@ def derive(
         return _categories(codes, list(levels.values()), name, variable, places)
     if variable.parity in ("includes_delivery", "includes_babies"):
         values = _parity_before(cells, name, coding, places)
-    elif variable.is_parity(name) and not variable.parity and coding.studies_plurality:
+    elif variable.is_parity(name) and not variable.parity and coding.event_is_multiple_birth:
         _refuse_leaking_parity(cells, name, places)
     values = (values - variable.subtract) / variable.divide_by
     if not variable.bands:

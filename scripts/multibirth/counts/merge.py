@@ -37,7 +37,7 @@ MAX_SHOWN = 300
 FEWEST_TO_COMPARE = 20
 
 
-def merge_parts(parts: list[Part], coding: Coding) -> Counts:
+def merge_parts(parts: list[Part], coding: Coding, has_study_file: bool = True) -> Counts:
     places = Places([table for part in parts for table in part.tables])
     problems = [problem for part in parts for problem in part.problems] + list(_copies(places.tables))
     cells = _stacked(parts)
@@ -46,8 +46,9 @@ def merge_parts(parts: list[Part], coding: Coding) -> Counts:
     problems += places.problems.listed()
     eligible = cells[cells[ELIGIBLE]] if len(cells) else pd.DataFrame({EVENT: [], RECORDS: []})
     if problems := problems or list(_nothing_to_fit(eligible, parts, coding)):
-        raise Refusal(_message(problems, parts, coding))
-    return Counts(cells, account.flow(parts, coding, int(eligible[RECORDS].sum())), account.notes(parts, coding))
+        raise Refusal(_message(problems, parts, has_study_file))
+    flow = account.flow(parts, coding, int(eligible[RECORDS].sum()))
+    return Counts(cells, flow, account.notes(parts, coding), coding.synthetic)
 
 
 def _stacked(parts: list[Part]) -> pd.DataFrame:
@@ -64,7 +65,7 @@ def _finished(cells: pd.DataFrame, parts: list[Part], coding: Coding, places: Pl
     levels = {name: level_names(name, variable, parts) for name, variable in coding.variables.items()}
     if coding.records.delivery:
         cells = join_deliveries(cells, coding, places, levels)
-        cells = cells if coding.survey else cells[cells[ELIGIBLE]]
+        cells = cells if coding.design.is_survey else cells[cells[ELIGIBLE]]
     variables = {name: derive(cells, name, coding, levels[name], places) for name in coding.variables}
     babies = cells[BABIES].to_numpy()
     nowhere = np.zeros(len(cells), np.int64)
@@ -110,18 +111,18 @@ def _nothing_to_fit(eligible: pd.DataFrame, parts: list[Part], coding: Coding) -
     elif not classes:
         yield Problem(place, column, "the outcome is unknown in every record.", "Check outcome.column.")
     elif len(classes) == 1:
-        event = f"the event ({coding.outcome.label})" if coding.outcome.label else "the event"
+        event = "the event (multiple birth)" if coding.event_is_multiple_birth else "the event"
         reason = f"there is only one outcome class: {'every' if 1 in classes else 'no'} record has {event}."
         yield Problem(
             place, column, reason, "A model needs both. Check outcome.event, outcome.nonevent and any filters."
         )
 
 
-def _message(problems: list[Problem], parts: list[Part], coding: Coding) -> str:
+def _message(problems: list[Problem], parts: list[Part], has_study_file: bool) -> str:
     message = describe(problems[:MAX_SHOWN])
     if len(problems) > MAX_SHOWN:
         message += f"\n... and {len(problems) - MAX_SHOWN:,} more problems. Mend these and run again."
-    if coding.records.assumed:
+    if not has_study_file:
         file = PurePath(parts[0].file)
         command = shlex.join(["multibirth", "init", file.name, "--out", f"{file.name.split('.')[0]}.yaml"])
         message += f"\nThis run had no study file. To draft one from the records:  {command}"

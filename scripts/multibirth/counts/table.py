@@ -1,7 +1,7 @@
 """The counts that every statistic works on."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -46,10 +46,23 @@ class Counts:
     cells: pd.DataFrame
     flow: list[tuple[str, int]]  # each step and the records left after it, from rows read to the eligible records
     notes: list[str]  # conventions applied in reading, as sentences fit to share
+    synthetic: bool = False
+
+    @property
+    def variables(self) -> list[str]:
+        return [name for name in self.cells if not name.startswith(".")]
+
+    def by_baby(self) -> Self:
+        """Each baby as one record. Where no number born is known, an event is taken for twins."""
+        cells = self.cells
+        if (cells[SHARE] != 1).any():
+            return replace(self, cells=cells.assign(**{SHARE: 1.0}))
+        babies = np.maximum(cells[BABIES], 1) if (cells[BABIES] > 1).any() else np.where(cells[EVENT] == 1, 2, 1)
+        return replace(self, cells=cells.assign(**{RECORDS: cells[RECORDS] * babies}))
 
     def write(self, path: Path) -> None:
         levels = {name: list(column.cat.categories) for name, column in self.cells.select_dtypes("category").items()}
-        account = json.dumps({"flow": self.flow, "notes": self.notes, "levels": levels})
+        account = json.dumps({"flow": self.flow, "notes": self.notes, "levels": levels, "synthetic": self.synthetic})
         table = pa.Table.from_pandas(self.cells, preserve_index=False)
         pq.write_table(table.replace_schema_metadata({"multibirth": account}), path)
 
@@ -60,4 +73,6 @@ class Counts:
         cells = table.to_pandas()
         for name, levels in account["levels"].items():
             cells[name] = cells[name].astype("category").cat.set_categories(levels)
-        return cls(cells, [(step, records) for step, records in account["flow"]], account["notes"])
+        return cls(
+            cells, [(step, records) for step, records in account["flow"]], account["notes"], account["synthetic"]
+        )

@@ -152,7 +152,7 @@ class _Tally:
             events = cells.pop(EVENTS)
             halves = [{EVENT: 1.0, RECORDS: events}, {EVENT: 0.0, RECORDS: cells[RECORDS] - events}]
             cells = pd.concat([cells.assign(**half) for half in halves]).sort_values(ROW, kind="stable")
-        wanted = cells[ELIGIBLE] | bool(self.coding.survey)
+        wanted = cells[ELIGIBLE] | self.coding.design.is_survey
         if MOTHER in cells:
             wanted = cells[MOTHER].notna()
         self.pending.append(cells[wanted & (cells[RECORDS] > 0)])
@@ -161,7 +161,7 @@ class _Tally:
             self.cells()
 
     def _rows_by_pattern(self) -> pd.DataFrame | None:
-        if not self.coding.studies_plurality:
+        if not self.coding.event_is_multiple_birth:
             return None
         cells = self.cells()
         own = cells[cells[PLACE] // TABLE_STEP == len(self.tables) - 1]

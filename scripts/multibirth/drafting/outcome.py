@@ -17,6 +17,7 @@ def outcome_lines(column: Profile | None, others: list[Profile]) -> list[str]:
             "column:",
             "event: []  # the values that mean a multiple birth",
             "nonevent: []  # and those that mean a single one",
+            "# multiple_birth: true  # if that is what the event is",
         ]
     codes = _codes(column)
     classes = {value: _class_of(value, codes) for value in sorted(column.known, key=fold)}
@@ -29,7 +30,7 @@ def outcome_lines(column: Profile | None, others: list[Profile]) -> list[str]:
         lines.append(f"{CHECK} 1 is taken for a multiple birth and 0 for a single one. Swap them if that is wrong.")
     for key, wanted in (("event", True), ("nonevent", False)):
         lines.append(f"{key}: {as_yaml_list(value for value, event in classes.items() if event is wanted)}")
-    return [*lines, *missing_line(column), "label: multiple birth"]
+    return [*lines, *missing_line(column), "multiple_birth: true", "label: multiple birth"]
 
 
 def _codes(column: Profile) -> dict[str, bool]:

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from multibirth.figures import checks, effects, records
 from multibirth.figures.style import render
 from multibirth.models.links import LINKS
-from multibirth.sharing.results import Results
+from multibirth.results.shared import Results
 
 FIGURES: dict[str, Callable[[Results], Figure | None]] = {
     "forest": effects.forest,

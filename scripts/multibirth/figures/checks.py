@@ -5,9 +5,9 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from multibirth.figures.style import COLOURS, GREY, legend, panels, series
-from multibirth.models.diagnostics import COOK_LIMITS, RESIDUAL_LIMIT
-from multibirth.sharing.digits import fixed
-from multibirth.sharing.results import Results, link_name
+from multibirth.models.inference import COOK_LIMITS, RESIDUAL_LIMIT
+from multibirth.results.digits import fixed
+from multibirth.results.shared import Results, link_name
 
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
 PANELS = {

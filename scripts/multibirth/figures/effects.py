@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from multibirth.figures.style import COLOURS, GREY, MARKERS, labelled_rows, legend, panels, series, wrap
-from multibirth.sharing.digits import ratio
-from multibirth.sharing.results import Results, link_name
+from multibirth.results.digits import ratio
+from multibirth.results.shared import Results, link_name
 
 MAX_PANELS = 4
 MAX_FOREST_ROWS = 60
@@ -135,7 +135,7 @@ def spline_curves(results: Results) -> Figure | None:
 
 
 def _numeric_curves(table: pd.DataFrame) -> list[tuple[Any, pd.DataFrame]]:
-    return list(table.dropna(subset="value").groupby("variable", sort=False))[:MAX_PANELS] if len(table) else []
+    return list(table.dropna(subset="value").groupby("variable", sort=False))[:MAX_PANELS]
 
 
 def _band(axes: Axes, curve: pd.DataFrame, index: int) -> Any:

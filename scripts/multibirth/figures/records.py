@@ -8,8 +8,9 @@ from matplotlib.patches import Rectangle
 
 from multibirth.counts.table import EVENT
 from multibirth.figures.style import COLOURS, GREY, WIDTH, labelled_rows, panels, wrap
-from multibirth.sharing.flow import flow_steps
-from multibirth.sharing.results import Results
+from multibirth.results.flow import flow_steps
+from multibirth.results.shared import Results
+from multibirth.results.terms import EVERYONE
 
 MAX_RATE_ROWS = 60
 
@@ -86,7 +87,7 @@ def _name_edge(
 
 
 def rates(results: Results) -> Figure | None:
-    rows = [row for row in results.rows("rates") if row.variable != "(all)"]
+    rows = [row for row in results.rows("rates") if row.variable != EVERYONE]
     return _error_bars(results, rows, [f"{wrap(results.label(row.variable), 24, 1)}: {row.level}" for row in rows])
 
 
@@ -109,7 +110,7 @@ def _error_bars(results: Results, rows: list[Any], names: list[str]) -> Figure |
         if shown[index][0].variable != shown[index - 1][0].variable:
             axes.axhline(index - 0.5, color="#d5dae0", linewidth=0.8)
     axes.set_xlim(left=0)
-    axes.set_xlabel(f"Rate per 1,000 {results.units}")
+    axes.set_xlabel(f"Rate per 1,000 {results.analysis.unit}")
     return figure
 
 

@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from multibirth.sharing.results import printable
+from multibirth.results.shared import printable
 
 WIDTH = 6.6  # inches, a journal's full width
 GREY = "#5f6b76"

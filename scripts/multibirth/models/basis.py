@@ -1,24 +1,28 @@
 """The columns of a model, for the records or for any other values."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from multibirth.arrays import Floats, Values, quantiles
 from multibirth.refusal import Refusal
-from multibirth.study.formula import Term
+from multibirth.results.terms import INTERCEPT, Factor, Product
+from multibirth.study.formula import Term, variables_of
 
 MAX_COLUMNS = 200
 OUTER_KNOT = {2: 0.10, 3: 0.05, 4: 0.05, 5: 0.05, 6: 0.025}  # Harrell's quantiles, by degrees of freedom
 
 
-class Column(NamedTuple):
-    name: str
-    term: Term  # empty for the intercept
-    parts: tuple[int, ...]  # which column of each of the term's variables is multiplied in
+class Regressor(NamedTuple):
+    name: Product
+    parts: tuple[int, ...]  # which column of each of its variables is multiplied in
+
+    @property
+    def term(self) -> Term:
+        return self.name.variables
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,8 @@ class Basis:
     aliases: dict[int, Floats] = field(default_factory=dict)
 
     @cached_property
-    def all_columns(self) -> list[Column]:
-        columns = [Column("intercept", (), ())] * self.intercept
+    def all_columns(self) -> list[Regressor]:
+        columns = [Regressor(INTERCEPT, ())] if self.intercept else []
         for term in self.terms:
             names = [self._part_names(variable) for variable in term]
             if len(columns) + np.prod([len(part) for part in names]) > MAX_COLUMNS:
@@ -43,7 +47,7 @@ class Basis:
             # As in R, the first variable changes fastest.
             for backwards in product(*(range(len(part)) for part in reversed(names))):
                 parts = backwards[::-1]
-                columns.append(Column(":".join(n[i] for n, i in zip(names, parts, strict=True)), term, parts))
+                columns.append(Regressor(Product(tuple(n[i] for n, i in zip(names, parts, strict=True))), parts))
         return columns
 
     @cached_property
@@ -51,12 +55,12 @@ class Basis:
         return [index for index in range(len(self.all_columns)) if index not in self.aliases]
 
     @property
-    def names(self) -> list[str]:
+    def names(self) -> list[Product]:
         return [self.all_columns[index].name for index in self.kept]
 
     @property
     def variables(self) -> list[str]:
-        return [term[0] for term in self.terms if len(term) == 1]
+        return variables_of(self.terms)
 
     def partners(self, variable: str) -> list[str]:
         """The variables that this one interacts with."""
@@ -66,9 +70,6 @@ class Basis:
     def columns_of(self, terms: list[Term]) -> list[int]:
         """Where these terms' columns stand in the matrix. The intercept is the empty term."""
         return [place for place, index in enumerate(self.kept) if self.all_columns[index].term in terms]
-
-    def without(self, aliases: dict[int, Floats]) -> Self:
-        return replace(self, aliases=aliases)
 
     def matrix(self, values: Values, slope_of: str | None = None) -> Floats:
         """Rows of the model matrix, or their derivative by one variable. A row that cannot be estimated is NaN."""
@@ -86,10 +87,10 @@ class Basis:
         unseen = (np.abs(matrix @ weights) > 1e-6 * (np.abs(matrix) @ np.abs(weights))).any(axis=1)
         return np.where(unseen[:, None], np.nan, matrix[:, self.kept])
 
-    def _part_names(self, variable: str) -> list[str]:
+    def _part_names(self, variable: str) -> list[Factor]:
         if variable in self.levels:
-            return [f"{variable}={level}" for level in self.levels[variable][1:]]
-        return [variable + "'" * primes for primes in range(len(self.knots.get(variable, (0, 1))) - 1)]
+            return [Factor(variable, level) for level in self.levels[variable][1:]]
+        return [Factor(variable, curve=curve) for curve in range(len(self.knots.get(variable, (0, 1))) - 1)]
 
     def _parts(self, variable: str, value: Floats, slope: bool) -> list[Floats]:
         if variable in self.levels:

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, inner_range, quantiles, sum_by
+from multibirth.arrays import Floats, Integers, Tables, by_link, inner_range, quantiles, sum_by
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.contrasts import typical_values
-from multibirth.models.fit import Fit, fit_model, supremum
+from multibirth.models.diagnostics import influence_tables
+from multibirth.models.fit import Fit, fit_by_solver, supremum
 from multibirth.models.inference import Z, chi_square_test
 from multibirth.models.links import IDENTITY, Link
 from multibirth.models.nested import column_test
@@ -18,8 +19,7 @@ from multibirth.models.rates import rates_by
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
 from multibirth.refusal import Refusal
-from multibirth.study.formula import term_name
-from multibirth.study.schema import Study
+from multibirth.results.terms import Product
 
 CALIBRATION_GROUPS = 10
 MAX_RESIDUAL_BINS = 40
@@ -27,9 +27,27 @@ SPLINE_DF = 3
 MIN_SPLINE_VALUES = 10
 
 
-def fit_checks(fit: Fit, study: Study) -> pd.DataFrame:
+def check_tables(fits: list[Fit], hide_below: int) -> Tables:
+    return by_link((fit.link.name, _checks(fit, hide_below)) for fit in fits)
+
+
+def _checks(fit: Fit, hide_below: int) -> Tables:
+    analysis, tables = fit.sample.analysis, {}
+    if analysis.predicts:
+        tables["fit_checks"] = fit_checks(fit)
+        tables["calibration"] = risk_groups(fit, hide_below, CALIBRATION_GROUPS)
+        tables["binned_residuals"] = risk_groups(fit, hide_below, int(np.clip(fit.sample.n**0.5, 2, MAX_RESIDUAL_BINS)))
+        if fit.link is not IDENTITY:
+            tables |= influence_tables(fit)
+    if fit.link.name == analysis.lead_link:
+        tables["collinearity"] = collinearity(fit)
+        tables["spline_checks"], tables["spline_curves"] = spline_checks(fit)
+    return tables
+
+
+def fit_checks(fit: Fit) -> pd.DataFrame:
     rows: list[dict[str, object]] = []
-    if fit.sample.design is None and fit.link is not IDENTITY:
+    if not fit.sample.design.has_robust_errors and fit.link is not IDENTITY:
         group = _quantile_groups(fit, CALIBRATION_GROUPS)
         total, events, expected = _group_sums(fit, group).T
         if len(total) > 2:
@@ -40,11 +58,11 @@ def fit_checks(fit: Fit, study: Study) -> pd.DataFrame:
     powers = standardise(np.column_stack([np.ones_like(eta), eta, eta**2]), intercept=True)[0]
     if np.ptp(eta) > 1e-9 and not redundant_columns(powers):
         wider = fit.sample.with_columns(powers)
-        rows.append({"check": "link test"} | _added_columns_test(wider, study, fit.link, supremum(wider, fit.link), 1))
+        rows.append({"check": "link test"} | _added_columns_test(wider, fit.link, supremum(wider, fit.link), 1))
     return pd.DataFrame(rows)
 
 
-def risk_groups(fit: Fit, study: Study, groups: int) -> pd.DataFrame:
+def risk_groups(fit: Fit, hide_below: int, groups: int) -> pd.DataFrame:
     """Observed against predicted in groups of rising risk, merged until none has a count that must be hidden."""
     sample, group = fit.sample, _quantile_groups(fit, groups)
     held = [
@@ -53,18 +71,16 @@ def risk_groups(fit: Fit, study: Study, groups: int) -> pd.DataFrame:
     merged, gathered = np.zeros(group.max() + 1, dtype=int), np.zeros(2)
     for index, counts in enumerate(np.column_stack(held)):
         gathered += counts
-        if study.hide_below == 1 or gathered.min() >= study.hide_below:
+        if hide_below == 1 or gathered.min() >= hide_below:
             merged[index + 1 :] += 1
             gathered[:] = 0
     group = (merged.clip(max=max(merged[-1] - 1, 0)) if gathered.any() else merged)[group]
     total, events, expected = _group_sums(fit, group).T
     table = rates_by(sample, group[sample.pattern]).assign(predicted=expected / total)
     spread = np.sqrt(np.bincount(group, sample.total * fit.fitted * (1 - fit.fitted)).clip(min=0)) / total
-    return table.assign(residual=(events - expected) / total, band=np.nan if sample.design else Z * spread)
-
-
-def residual_bins(fit: Fit, study: Study) -> pd.DataFrame:
-    return risk_groups(fit, study, int(np.clip(np.sqrt(fit.sample.n), 2, MAX_RESIDUAL_BINS)))
+    return table.assign(
+        residual=(events - expected) / total, band=np.nan if sample.design.has_robust_errors else Z * spread
+    )
 
 
 def collinearity(fit: Fit) -> pd.DataFrame:
@@ -84,11 +100,11 @@ def collinearity(fit: Fit) -> pd.DataFrame:
         own = np.isin(np.arange(len(error)) + skip, basis.columns_of([term]))
         if own.any():
             gvif = np.exp(log_determinant(own) + log_determinant(~own) - log_determinant(own | ~own))
-            rows.append((term_name(term), gvif, own.sum(), gvif ** (0.5 / own.sum())))
+            rows.append((Product.of(term), gvif, own.sum(), gvif ** (0.5 / own.sum())))
     return pd.DataFrame(rows, columns=["term", "gvif", "df", "error_inflation"])
 
 
-def spline_checks(fit: Fit, study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
+def spline_checks(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
     """For each number that enters as a line: a test of a natural spline in its place, and both curves."""
     sample, tests, curves = fit.sample, [], []
     own_columns = sample.basis.matrix(sample.values)
@@ -105,12 +121,12 @@ def spline_checks(fit: Fit, study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
             continue
         wider = replace(sample, scaled=scaled, to_original=to_original)
         top = supremum(wider, fit.link)
-        tests.append({"variable": name} | _added_columns_test(wider, study, fit.link, top, len(knots) - 2))
+        tests.append({"variable": name} | _added_columns_test(wider, fit.link, top, len(knots) - 2))
         if sample.matched or np.isnan(tests[-1]["p_value"]):
             continue
         grid = typical_values(sample) | {name: np.linspace(*inner_range(values, sample.total), GRID_POINTS)}
         try:
-            curved = fit_model(wider, study, fit.link, top)
+            curved = fit_by_solver(wider, fit.link, top)
         except Refusal:
             continue
         rows = sample.basis.matrix(grid)
@@ -120,10 +136,10 @@ def spline_checks(fit: Fit, study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
     return pd.DataFrame(tests), pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
 
 
-def _added_columns_test(wider: Sample, study: Study, link: Link, top: Maximum, added: int) -> dict:
+def _added_columns_test(wider: Sample, link: Link, top: Maximum, added: int) -> dict:
     width = wider.scaled.shape[1]
     try:
-        return column_test(wider, study, link, list(range(width - added, width)), top)
+        return column_test(wider, link, list(range(width - added, width)), top)
     except Refusal:
         # The study's own model stands. Only this wider one is separated, so the check has no result.
         return {"test": "not estimable", "statistic": np.nan, "df": added, "p_value": np.nan}

@@ -13,7 +13,7 @@ from multibirth.models.inference import exponentiated
 from multibirth.models.links import LOGIT
 from multibirth.models.profile import contrast_columns
 from multibirth.models.sample import Sample
-from multibirth.study.schema import Study
+from multibirth.results.terms import Factor, Product, Stratum
 
 MAX_STRATA = 40
 
@@ -21,7 +21,7 @@ MAX_STRATA = 40
 class Step(NamedTuple):
     """A move in one variable, from `low` to `high`."""
 
-    term: str
+    term: Product
     level: str  # empty for one unit of a number
     versus: str
     low: float
@@ -45,13 +45,19 @@ def value_name(sample: Sample, variable: str, value: float) -> str:
 def steps(sample: Sample, variable: str, across_quartiles: bool = False) -> list[Step]:
     """Each level against the reference, one unit of a number, or a number's upper quartile against its lower."""
     if levels := sample.basis.levels.get(variable):
-        return [Step(f"{variable}={level}", level, levels[0], 0, code) for code, level in enumerate(levels) if code]
+        return [
+            Step(Product((Factor(variable, level),)), level, levels[0], 0, code)
+            for code, level in enumerate(levels)
+            if code
+        ]
     low, median, high = sample.quartiles[variable]
     if not (across_quartiles or variable in sample.basis.knots):
-        return [Step(variable, "", "", median, median + 1)]
+        return [Step(Product.of((variable,)), "", "", median, median + 1)]
     if low == high:
         low, high = (low, low + 1) if low < sample.values[variable].max() else (low - 1, low)
-    return [Step(variable, value_name(sample, variable, high), value_name(sample, variable, low), low, high)]
+    return [
+        Step(Product.of((variable,)), value_name(sample, variable, high), value_name(sample, variable, low), low, high)
+    ]
 
 
 def step_contrast(sample: Sample, variable: str, step: Step, given: Values) -> Floats:
@@ -67,7 +73,7 @@ def effects(fit: Fit) -> pd.DataFrame:
     sample, rows, contrasts = fit.sample, [], []
     for variable in sample.basis.variables:
         for step, given in product(steps(sample, variable), _strata(sample, variable)):
-            within = ", ".join(f"{name}={value_name(sample, name, value[0])}" for name, value in given.items())
+            within = Stratum(tuple(Factor(name, value_name(sample, name, value[0])) for name, value in given.items()))
             rows.append((variable, step.term, step.level, step.versus, within))
             contrasts.append(step_contrast(sample, variable, step, given))
     columns = contrast_columns(fit, np.array(contrasts))
@@ -75,11 +81,11 @@ def effects(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["variable", "term", "level", "versus", "within"]).assign(**columns)
 
 
-def crude_odds_ratios(sample: Sample, study: Study) -> pd.DataFrame:
+def crude_odds_ratios(sample: Sample) -> pd.DataFrame:
     """Each variable alone, on the same records and under the same design."""
     tables = []
     for variable in sample.basis.variables:
-        fit = fit_model(sample.alone(variable), study, LOGIT)
+        fit = fit_model(sample.alone(variable), LOGIT)
         table = effects(fit)[["term", "odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value"]]
         tables.append(table.assign(method=fit.method).set_index("term").add_prefix("crude_"))
     return pd.concat(tables)

@@ -4,14 +4,23 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from multibirth.arrays import Flags, Floats, group_rows, quadratic_forms
+from multibirth.arrays import Flags, Floats, Tables, group_rows, quadratic_forms
 from multibirth.counts.table import ROW
 from multibirth.models.fit import Fit
+from multibirth.models.inference import COOK_LIMITS, RESIDUAL_LIMIT
+from multibirth.results.registry import PER_RECORD
 
-RESIDUAL_LIMIT = 2
-COOK_LIMITS = (0.33, 1)
 DFBETA_LIMIT = 1
 PLOT_GRID = 150
+
+
+def influence_tables(fit: Fit) -> Tables:
+    records = record_diagnostics(fit)
+    return {
+        "influence": threshold_table(records),
+        "private/diagnostic_points": plot_points(records),
+        PER_RECORD: records,
+    }
 
 
 def record_diagnostics(fit: Fit) -> pd.DataFrame:

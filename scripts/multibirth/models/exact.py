@@ -5,11 +5,13 @@ from math import lgamma
 import numpy as np
 import pandas as pd
 from scipy import special
+from scipy.optimize import brentq
 
 from multibirth.arrays import Floats, Integers, group_rows
 from multibirth.models.inference import ALPHA
 from multibirth.models.sample import Sample
 from multibirth.refusal import Refusal
+from multibirth.results.terms import Product
 
 MAX_RECORDS = 500
 MAX_STATES = 2_000_000
@@ -34,7 +36,7 @@ def exact_coefficients(sample: Sample) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _whole_number_scale(column: Floats, name: str) -> float:
+def _whole_number_scale(column: Floats, name: Product) -> float:
     for scale in 10.0 ** np.arange(MAX_DECIMALS + 1):
         if np.allclose(column * scale, np.rint(column * scale), rtol=0, atol=1e-7) and abs(column).max() < 1e9:
             return float(scale)
@@ -68,7 +70,6 @@ def _distribution(x: Integers, total: Integers, observed: Integers, free: int) -
 
 def _infer(excess: Floats, log_ways: Floats) -> dict[str, float | str]:
     """`excess` is each possible value of the statistic, less the observed one."""
-    from scipy.optimize import brentq  # slow to import
 
     def chances(beta: float) -> Floats:
         return special.softmax(log_ways + beta * excess)

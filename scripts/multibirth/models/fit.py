@@ -1,22 +1,24 @@
 """Fit one link to a sample, by the estimator that the study and the data call for."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from multibirth.arrays import Floats, quadratic_forms
+from multibirth.models.glm import REWEIGHTING, SCORING, fit_glm
 from multibirth.models.likelihoods import Binomial, Jeffreys, Squares
-from multibirth.models.links import IDENTITY, Link
+from multibirth.models.links import IDENTITY, LINKS, Link
 from multibirth.models.matched import Conditional
 from multibirth.models.sample import Sample
 from multibirth.models.separation import separating_columns
 from multibirth.models.solver import Maximum, maximise
 from multibirth.refusal import Refusal
-from multibirth.study.schema import Study
 
 Likelihood = Binomial | Jeffreys | Squares | Conditional
 COLLAPSED = 1e-10  # a robust variance this far below the model's own is zero, but for rounding
+AGREEMENT = 1e-6  # relative, between statsmodels' standardised estimates and errors and ours
 MIN_GROUP = 5  # the median pattern size below which minimum chi-square is badly biased
 
 
@@ -25,13 +27,30 @@ class Fit:
     sample: Sample
     link: Link
     method: str
-    objective: Likelihood
-    maximum: Maximum  # on the sample's standardised columns, like the next two
-    information: Floats
-    scaled_covariance: Floats
-    df: float  # of its t statistics; infinite for z
     separated: bool
-    population_shift: float  # added to a case-control sample's intercept
+    maximum: Maximum  # on the sample's standardised columns, like the next two
+    naive_covariance: Floats  # the inverse of the information
+    scaled_covariance: Floats
+
+    @cached_property
+    def objective(self) -> Likelihood:
+        return _objective(self.sample, self.link, self.method)
+
+    @property
+    def df(self) -> float:
+        """Of its t statistics; infinite for z."""
+        return self.sample.units.df + 1 - len(self.naive_covariance) if self.sample.design.is_sampled else np.inf
+
+    @property
+    def population_shift(self) -> float:
+        """Added to a case-control sample's intercept."""
+        if (prevalence := self.sample.design.prevalence) is None:
+            return 0.0
+        return float(np.log(prevalence / (1 - prevalence) * self.sample.others.sum() / self.sample.events.sum()))
+
+    @property
+    def unpenalised(self) -> Maximum:
+        return supremum(self.sample, self.link) if self.method in ("firth", "minimum_chi_square") else self.maximum
 
     @property
     def estimates(self) -> Floats:
@@ -69,19 +88,19 @@ class Fit:
 
     @property
     def has_profile(self) -> bool:
-        return self.sample.design is None and not isinstance(self.objective, Squares)
+        return not self.sample.design.has_robust_errors and not isinstance(self.objective, Squares)
 
     def std_errors(self, gradients: Floats) -> Floats:
         """Delta-method errors, given a row of derivatives by the coefficients for each quantity."""
         scaled = gradients @ self.sample.to_original
         variance = quadratic_forms(scaled, self.scaled_covariance)
-        collapsed = variance < COLLAPSED * quadratic_forms(scaled, np.linalg.inv(self.information))
+        collapsed = variance < COLLAPSED * quadratic_forms(scaled, self.naive_covariance)
         return np.sqrt(np.where(collapsed, np.nan, variance).clip(min=0))
 
     def has_collapsed_errors(self, columns: list[int] | None = None) -> bool:
         """A robust variance is falsely zero for a level that lies in one cluster, or that a line fits exactly."""
-        block = np.ix_(*[columns or range(len(self.information))] * 2)
-        root = np.linalg.inv(np.linalg.cholesky(np.linalg.inv(self.information)[block]))
+        block = np.ix_(*[columns or range(len(self.naive_covariance))] * 2)
+        root = np.linalg.inv(np.linalg.cholesky(self.naive_covariance[block]))
         return bool(np.linalg.eigvalsh(root @ self.scaled_covariance[block] @ root.T)[0] < COLLAPSED)
 
 
@@ -110,20 +129,36 @@ def supremum(sample: Sample, link: Link, columns: list[int] | None = None, start
     return maximise(objective, null_start(sample, link, objective.x.shape[1]))
 
 
-def fit_model(sample: Sample, study: Study, link: Link, unpenalised: Maximum | None = None) -> Fit:
+def fit_model(sample: Sample, link: Link) -> Fit:
+    """A model to report. Our solver finds whether a plain estimate exists, and statsmodels then gives it."""
+    ours = fit_by_solver(sample, link)
+    if ours.method not in ("ml", "least_squares"):
+        return ours
+    # It never shortens a step, so from its own start it can run off. It must then at least hold at our maximum.
+    gap = np.nan
+    for options, start in ((SCORING, None), (REWEIGHTING, None), (SCORING, ours.maximum.coefficients)):
+        with suppress(np.linalg.LinAlgError, ValueError):
+            result = fit_glm(sample, link, sample.scaled, options, start)
+            if (gap := _gap(ours, result.params, result.normalized_cov_params)) <= AGREEMENT:
+                maximum, naive = replace(ours.maximum, coefficients=result.params), result.normalized_cov_params
+                return Fit(sample, link, ours.method, False, maximum, naive, _covariance(sample, link, maximum, naive))
+    raise Refusal(
+        f"statsmodels and multibirth's own solver disagree on the {link.name} fit (by {gap:.1g}), so neither is "
+        "reported.\nLook for a wild value in a numeric variable, band that variable, or leave out this link."
+    )
+
+
+def fit_links(sample: Sample) -> list[Fit]:
+    return [fit_model(sample, LINKS[name]) for name in sample.analysis.fitted_links]
+
+
+def fit_by_solver(sample: Sample, link: Link, unpenalised: Maximum | None = None) -> Fit:
     """A caller that has already found this sample's `supremum` passes it, to save finding it again."""
-    objective: Likelihood = likelihood(sample, link)
     maximum = unpenalised or supremum(sample, link)
     separating = separating_columns(sample) if maximum.drifting and link is not IDENTITY else []
-    method = "conditional" if sample.matched else "least_squares" if link is IDENTITY else "ml"
-    if separating and (sample.matched or sample.design or study.method == "ml"):
-        raise Refusal(_separation_message(sample, separating))
-    if isinstance(objective, Binomial) and (separating or study.method in ("firth", "minimum_chi_square")):
-        if study.method == "minimum_chi_square":
-            _require_groups(sample)
-            method, objective = study.method, Squares.of_groups(objective)
-        else:
-            method, objective = "firth", Jeffreys(objective)
+    method = _method(sample, link, separating)
+    objective = _objective(sample, link, method)
+    if method in ("firth", "minimum_chi_square"):
         maximum = maximise(objective, null_start(sample, link, len(maximum.coefficients)))
     information = objective.information(maximum.coefficients)
     if not maximum.converged or np.linalg.cond(information) > 1e13:
@@ -131,15 +166,41 @@ def fit_model(sample: Sample, study: Study, link: Link, unpenalised: Maximum | N
             f"The {link.name} fit did not converge, so it has no estimates to report.\n"
             "Look for a wild value in a numeric variable, merge rare levels, or simplify the model."
         )
-    covariance = np.linalg.inv(information)
-    if sample.design or link is IDENTITY:
-        covariance = covariance @ score_variance(sample, link, sample.scaled, maximum.coefficients) @ covariance
-    df = sample.design.df + 1 - len(information) if sample.design and not study.cluster else np.inf
-    shift = 0.0
-    if study.case_control:
-        prevalence = study.case_control.prevalence
-        shift = float(np.log(prevalence / (1 - prevalence) * sample.others.sum() / sample.events.sum()))
-    return Fit(sample, link, method, objective, maximum, information, covariance, df, bool(separating), shift)
+    naive = np.linalg.inv(information)
+    return Fit(sample, link, method, bool(separating), maximum, naive, _covariance(sample, link, maximum, naive))
+
+
+def _method(sample: Sample, link: Link, separating: list[int]) -> str:
+    asked = sample.analysis.method
+    if separating and (asked == "ml" or not sample.design.allows_firth):
+        raise Refusal(_separation_message(sample, separating))
+    if sample.design.is_conditional:
+        return "conditional"
+    if link is IDENTITY:
+        return "least_squares"
+    if asked == "minimum_chi_square":
+        _require_groups(sample)
+        return asked
+    return "firth" if separating or asked == "firth" else "ml"
+
+
+def _objective(sample: Sample, link: Link, method: str) -> Likelihood:
+    plain = likelihood(sample, link)
+    if isinstance(plain, Binomial) and method != "ml":
+        return Jeffreys(plain) if method == "firth" else Squares.of_groups(plain)
+    return plain
+
+
+def _gap(ours: Fit, coefficients: Floats, naive: Floats) -> float:
+    variances, own = np.diag(ours.naive_covariance), ours.maximum.coefficients
+    return float(np.abs([(coefficients - own) / (1 + np.abs(own)), (np.diag(naive) / variances - 1) / 2]).max())
+
+
+def _covariance(sample: Sample, link: Link, maximum: Maximum, naive: Floats) -> Floats:
+    # statsmodels' robust errors take a row of counts for one record, so the sandwich is ours.
+    if sample.design.has_robust_errors or link is IDENTITY:
+        return naive @ score_variance(sample, link, sample.scaled, maximum.coefficients) @ naive
+    return naive
 
 
 def score_variance(sample: Sample, link: Link, x: Floats, coefficients: Floats) -> Floats:
@@ -151,8 +212,8 @@ def score_variance(sample: Sample, link: Link, x: Floats, coefficients: Floats) 
         tails = link.tails(eta)
         slope = np.where(sample.is_event, tails.f_over_p, -tails.f_over_q)
     scores = x[sample.pattern] * slope[:, None]
-    if sample.design:
-        return sample.design.variance(scores * sample.weight[:, None])
+    if sample.design.has_robust_errors:
+        return sample.units.variance(scores * sample.weight[:, None])
     return (scores.T * sample.weighted_count) @ scores * sample.n / max(sample.n - x.shape[1], 1)
 
 
@@ -166,9 +227,9 @@ def _require_groups(sample: Sample) -> None:
 
 def _separation_message(sample: Sample, columns: list[int]) -> str:
     names = sample.basis.names if len(sample.basis.names) == sample.scaled.shape[1] else []
-    culprits = ", ".join(name for index, name in enumerate(names) if index in columns and name != "intercept")
+    culprits = ", ".join(str(name) for index, name in enumerate(names) if index in columns and name.factors)
     remedy = "Merge the level that has only one outcome into another, or leave the variable out of the model"
-    if sample.matched or sample.design:
+    if not sample.design.allows_firth:
         remedy = f"Firth's method is not valid under a survey, cluster or matched design. {remedy}"
     else:
         remedy += ", or remove `method: ml` to get Firth's estimates"

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, Tables, Values, group_rows
-from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, SHARE, Counts
+from multibirth.arrays import Floats, Integers, Tables, Values, by_link, group_rows
+from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, SHARE
 from multibirth.models.basis import Basis
 from multibirth.models.fit import Fit, fit_model
 from multibirth.models.inference import exponentiated, wald
@@ -15,34 +15,34 @@ from multibirth.models.links import LINKS, LOGIT
 from multibirth.models.rank import redundant_columns, standardise
 from multibirth.models.sample import Sample, numbers
 from multibirth.models.solver import maximise
-from multibirth.models.tables import by_link
 from multibirth.progress import counting
 from multibirth.refusal import Refusal
-from multibirth.study.schema import Study
+from multibirth.study.analysis import Analysis
 
 MAX_INCOMPLETE = 2_000_000
 ROUNDS = 10
 DONORS = 5
 
 
-def imputation_tables(counts: Counts, study: Study) -> Tables:
-    """Empty unless the study asks for imputation and a predictor is missing. An unknown outcome is never imputed."""
+def imputation_tables(complete: Sample, imputations: int, seed: int) -> Tables:
+    """Empty unless a predictor is missing. An unknown outcome is never imputed."""
+    counts, analysis = complete.counts, complete.analysis
     cells = counts.cells[counts.cells[ELIGIBLE] & counts.cells[EVENT].notna() & (counts.cells[RECORDS] > 0)]
-    incomplete = cells[study.predictors].isna().any(axis=1).to_numpy()
-    if not study.imputation or not incomplete.any():
+    incomplete = cells[analysis.predictors].isna().any(axis=1).to_numpy()
+    if not incomplete.any():
         return {}
     if cells[RECORDS][incomplete].sum() > MAX_INCOMPLETE:
         raise Refusal(f"Over {MAX_INCOMPLETE:,} records are incomplete, the limit for imputation. Remove `imputation`.")
     # Complete cells stay as counts. Only incomplete ones become single records, as each gets its own draws.
     copies = np.repeat(np.arange(len(cells)), np.where(incomplete, cells[RECORDS], 1))
     rows = cells.assign(**{RECORDS: np.where(incomplete, 1, cells[RECORDS])}).iloc[copies].reset_index(drop=True)
-    knots, random = Sample.of(counts, study).basis.knots, np.random.default_rng(study.seed)
-    draws: dict[str, list[pd.DataFrame]] = {name: [] for name in study.links}
-    for _ in counting("imputing", "sets", study.imputation.imputations):
-        sample = Sample.of(replace(counts, cells=_completed(rows, study, random)), study, knots)
-        for name in study.links:
-            draws[name].append(_estimates(fit_model(sample, study, LINKS[name])))
-    return by_link((LINKS[name], {"imputed_coefficients": pool(found, name)}) for name, found in draws.items())
+    knots, random = complete.basis.knots, np.random.default_rng(seed)
+    draws: dict[str, list[pd.DataFrame]] = {name: [] for name in analysis.links}
+    for _ in counting("imputing", "sets", imputations):
+        sample = Sample.of(replace(counts, cells=_completed(rows, analysis, random)), analysis, knots)
+        for name in analysis.links:
+            draws[name].append(_estimates(fit_model(sample, LINKS[name])))
+    return by_link((name, {"imputed_coefficients": pool(found, name)}) for name, found in draws.items())
 
 
 def pool(draws: list[pd.DataFrame], link: str) -> pd.DataFrame:
@@ -68,16 +68,16 @@ def _estimates(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(columns, index=fit.sample.basis.names)
 
 
-def _completed(rows: pd.DataFrame, study: Study, random: np.random.Generator) -> pd.DataFrame:
-    values = {name: numbers(rows[name]).copy() for name in (*study.predictors, EVENT)}
+def _completed(rows: pd.DataFrame, analysis: Analysis, random: np.random.Generator) -> pd.DataFrame:
+    values = {name: numbers(rows[name]).copy() for name in (*analysis.predictors, EVENT)}
     levels = {name: list(column.cat.categories) for name, column in rows.select_dtypes("category").items()}
     weight = (rows[RECORDS] * rows[SHARE]).to_numpy()
-    unknown = {name: np.isnan(values[name]) for name in study.predictors if np.isnan(values[name]).any()}
+    unknown = {name: np.isnan(values[name]) for name in analysis.predictors if np.isnan(values[name]).any()}
     for name, gaps in unknown.items():
         values[name][gaps] = random.choice(values[name][~gaps], gaps.sum(), p=weight[~gaps] / weight[~gaps].sum())
     for _ in range(ROUNDS if len(unknown) > 1 else 1):
         for name, gaps in unknown.items():
-            x, pattern = _predictors(name, values, levels, study)
+            x, pattern = _predictors(name, values, levels, analysis)
             draw = _draw_levels if name in levels else _draw_numbers
             values[name][gaps] = draw(x, pattern[~gaps], values[name][~gaps], weight[~gaps], pattern[gaps], random)
     filled = {
@@ -87,13 +87,15 @@ def _completed(rows: pd.DataFrame, study: Study, random: np.random.Generator) ->
     return rows.assign(**filled)
 
 
-def _predictors(target: str, values: Values, levels: dict[str, list[str]], study: Study) -> tuple[Floats, Integers]:
+def _predictors(
+    target: str, values: Values, levels: dict[str, list[str]], analysis: Analysis
+) -> tuple[Floats, Integers]:
     """The rest of the model, the outcome, and the outcome's product with all that the target interacts with.
 
     Without those products the imputed values would dilute the very interaction that the study estimates.
     """
-    terms = [term for term in study.terms if target not in term]
-    terms += [(EVENT, *(name for name in term if name != target)) for term in study.terms if target in term]
+    terms = [term for term in analysis.terms if target not in term]
+    terms += [(EVENT, *(name for name in term if name != target)) for term in analysis.terms if target in term]
     basis = Basis(terms, levels)
     pattern, first = group_rows(values[name] for name in basis.variables)
     return standardise(basis.matrix({name: values[name][first] for name in basis.variables}), True)[0], pattern

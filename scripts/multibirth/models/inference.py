@@ -1,4 +1,4 @@
-"""Tests and 95% intervals. They use scipy.special, as scipy.stats takes longer to import than a study takes to fit."""
+"""Tests and 95% intervals. They use scipy.special, so that an audit need not wait for scipy.stats to load."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +8,9 @@ from multibirth.arrays import Floats
 
 ALPHA = 0.05
 Z = float(special.ndtri(1 - ALPHA / 2))
+# The paper's thresholds for a record.
+RESIDUAL_LIMIT = 2
+COOK_LIMITS = (0.33, 1)
 
 
 def wald(estimate: ArrayLike, std_error: ArrayLike, df: ArrayLike = np.inf) -> dict[str, Floats]:
@@ -40,12 +43,6 @@ def joint_wald_test(estimates: Floats, covariance: Floats, df_denominator: float
     """That every estimate is zero."""
     statistic, df = float(estimates @ np.linalg.solve(covariance, estimates)), len(estimates)
     return chi_square_test(statistic, df) if np.isinf(df_denominator) else f_test(statistic / df, df, df_denominator)
-
-
-def wilson_interval(events: Floats, total: Floats) -> tuple[Floats, Floats]:
-    centre = events + Z**2 / 2
-    reach = Z * np.sqrt((events * (total - events) / total).clip(min=0) + Z**2 / 4)
-    return ((centre - reach) / (total + Z**2)).clip(0, 1), ((centre + reach) / (total + Z**2)).clip(0, 1)
 
 
 def exponentiated(columns: dict[str, Floats], name: str = "odds_ratio") -> dict[str, Floats]:

@@ -6,20 +6,19 @@ from multibirth.models.fit import likelihood, score_variance
 from multibirth.models.links import IDENTITY, Link
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
-from multibirth.study.schema import Study
 
 
-def misfit(sample: Sample, link: Link, deviance: float) -> float:
-    """Minus twice the log-likelihood. The identity link's deviance is a sum of squares, and its likelihood normal."""
+def minus_twice_log_likelihood(sample: Sample, link: Link, deviance: float) -> float:
+    """The identity link's deviance is a sum of squares, and its likelihood normal."""
     if link is IDENTITY:
         return float(sample.n * (np.log(2 * np.pi * max(deviance, 1e-300) / sample.n) + 1))
     return deviance
 
 
-def parameter_count(sample: Sample, study: Study, link: Link, columns: list[int], maximum: Maximum) -> float:
-    """What AIC charges for. In a survey it is Lumley and Scott's sum of design effects, without the intercept's."""
-    if not study.is_survey:
-        return len(columns) + (link is IDENTITY)
+def parameter_count(sample: Sample, link: Link, columns: list[int], maximum: Maximum) -> float:
+    """The k of AIC. In a survey it is Lumley and Scott's sum of design effects, without the intercept's."""
+    if not sample.design.is_sampled:
+        return len(columns) + 1 if link is IDENTITY else len(columns)  # least squares also estimates a variance
     objective = likelihood(sample, link, columns)
     naive = np.linalg.inv(objective.information(maximum.coefficients))
     robust = naive @ score_variance(sample, link, objective.x, maximum.coefficients) @ naive

@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 
 from multibirth.arrays import Floats
-from multibirth.models.fit import fit_model, supremum
+from multibirth.models.fit import fit_by_solver, supremum
 from multibirth.models.inference import chi_square_test, joint_wald_test
 from multibirth.models.links import IDENTITY, Link
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
-from multibirth.study.formula import term_name
-from multibirth.study.schema import Study
+from multibirth.results.terms import ALL_TERMS, Product
 
 
 def warm_start(parent: Maximum, kept: list[int]) -> Floats | None:
@@ -20,10 +19,10 @@ def warm_start(parent: Maximum, kept: list[int]) -> Floats | None:
     return np.linalg.lstsq(parent.curvature[np.ix_(kept, kept)], (parent.curvature @ parent.coefficients)[kept])[0]
 
 
-def column_test(sample: Sample, study: Study, link: Link, tested: list[int], whole: Maximum) -> dict[str, float | str]:
+def column_test(sample: Sample, link: Link, tested: list[int], whole: Maximum) -> dict[str, float | str]:
     """That these columns add nothing: a likelihood-ratio test where one is valid, and otherwise a robust Wald test."""
-    if sample.design or link is IDENTITY:
-        fit = fit_model(sample, study, link, whole)
+    if sample.design.has_robust_errors or link is IDENTITY:
+        fit = fit_by_solver(sample, link, whole)
         if fit.has_collapsed_errors(tested):
             return {"test": "Wald", "statistic": np.nan, "df": len(tested), "p_value": np.nan}
         covariance = fit.scaled_covariance[np.ix_(tested, tested)]
@@ -34,7 +33,7 @@ def column_test(sample: Sample, study: Study, link: Link, tested: list[int], who
     return {"test": "likelihood ratio", **chi_square_test(statistic, len(tested))}
 
 
-def term_tests(sample: Sample, study: Study, link: Link, whole: Maximum) -> pd.DataFrame:
+def term_tests(sample: Sample, link: Link, whole: Maximum) -> pd.DataFrame:
     """Type II tests: each term, given all the others but those that contain it. Then all terms together."""
     basis, rows = sample.basis, []
     for term in basis.terms:
@@ -44,6 +43,6 @@ def term_tests(sample: Sample, study: Study, link: Link, whole: Maximum) -> pd.D
             if len(columns) < len(basis.kept):
                 around = sample.with_columns(sample.scaled[:, columns])
                 maximum = supremum(around, link, start=warm_start(whole, columns))
-            rows.append({"term": term_name(term)} | column_test(around, study, link, tested, maximum))
-    rows.append({"term": "all terms"} | column_test(sample, study, link, basis.columns_of(basis.terms), whole))
+            rows.append({"term": Product.of(term)} | column_test(around, link, tested, maximum))
+    rows.append({"term": ALL_TERMS} | column_test(sample, link, basis.columns_of(basis.terms), whole))
     return pd.DataFrame(rows)

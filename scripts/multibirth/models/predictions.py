@@ -9,6 +9,7 @@ from multibirth.arrays import Floats, Tables, Values, inner_range
 from multibirth.models.contrasts import steps, typical_values
 from multibirth.models.fit import Fit
 from multibirth.models.inference import wald
+from multibirth.results.terms import Product
 
 GRID_POINTS = 31
 
@@ -49,7 +50,7 @@ def marginal_effects(fit: Fit) -> pd.DataFrame:
         else:
             x_slope = sample.basis.matrix(sample.values, slope_of=variable)
             slope = share * (x_slope @ coefficients)
-            found[variable] = Quantity(
+            found[Product.of((variable,))] = Quantity(
                 float(density @ slope), (share * density) @ x_slope + (density_slope * slope) @ x
             )
     return pd.DataFrame({"term": list(found), **delta_method(fit, list(found.values()))})

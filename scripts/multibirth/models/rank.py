@@ -1,5 +1,7 @@
 """Find the columns of a model that the records cannot tell apart."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from multibirth.arrays import Floats
@@ -56,10 +58,10 @@ def estimable_basis(basis: Basis, scaled: Floats, to_original: Floats) -> Basis:
             original = to_original @ weights
             aliases[index] = np.where(np.abs(original) > 1e-9 * (np.abs(to_original) @ np.abs(weights)), original, 0)
             continue
-        cause = f"is fixed by {', '.join(other.name for other in others)}" if others else "never varies"
+        cause = f"is fixed by {', '.join(str(other.name) for other in others)}" if others else "never varies"
         where = "in these records" if basis.intercept else "within the matched sets"
         raise Refusal(
             f"The model cannot be estimated: {where}, {column.name} {cause} (a rank-deficient design).\n"
             f"Remove {':'.join(column.term)} from the model, or merge the levels that coincide."
         )
-    return basis.without(aliases)
+    return replace(basis, aliases=aliases)

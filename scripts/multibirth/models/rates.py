@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 from scipy import special
+from scipy.stats import chi2_contingency
+from statsmodels.stats.proportion import proportion_confint
 
 from multibirth.arrays import Integers
-from multibirth.models.inference import chi_square_test, f_test, wald, wilson_interval
+from multibirth.models.inference import ALPHA, f_test, wald
 from multibirth.models.sample import Sample
 
 
@@ -16,13 +18,14 @@ def rates_by(sample: Sample, group: Integers) -> pd.DataFrame:
         np.bincount(group, sample.weighted_count * sample.is_event),
     )
     rate = events / total
-    if sample.design is None:
-        error, (low, high) = np.sqrt((rate * (1 - rate)).clip(min=0) / total), wilson_interval(events, total)
+    if not sample.design.has_robust_errors:
+        error = np.sqrt((rate * (1 - rate)).clip(min=0) / total)
+        low, high = proportion_confint(events.clip(max=total), total, ALPHA, "wilson")
     else:
         influence = sample.weight * (sample.is_event - rate[group]) / total[group]
-        error = np.sqrt([sample.design.variance((influence * (group == g))[:, None])[0, 0] for g in range(len(rate))])
+        error = np.sqrt([sample.units.variance((influence * (group == g))[:, None])[0, 0] for g in range(len(rate))])
         inner = np.where((rate > 0) & (rate < 1), rate, np.nan)
-        log_odds = wald(special.logit(inner), error / (inner * (1 - inner)), sample.design.df)
+        log_odds = wald(special.logit(inner), error / (inner * (1 - inner)), sample.units.df)
         low, high = special.expit(log_odds["conf_low"]), special.expit(log_odds["conf_high"])
     return pd.DataFrame(
         {
@@ -40,14 +43,12 @@ def association_test(sample: Sample, group: Integers) -> dict[str, float | str]:
     """Pearson's chi-square, with Rao and Scott's second-order correction under a design."""
     groups, cell = group.max() + 1, 2 * group + sample.is_event
     share = np.bincount(cell, sample.weighted_count, 2 * groups) / sample.weighted_count.sum()
-    table = share.reshape(groups, 2)
-    expected = np.outer(table.sum(axis=1), table.sum(axis=0))
-    misfit = float(((table - expected) ** 2 / expected).sum())
-    if sample.design is None:
-        return {"test": "chi-square", **chi_square_test(sample.n * misfit, groups - 1)}
+    pearson = chi2_contingency(sample.n * share.reshape(groups, 2), correction=False)
+    if not sample.design.has_robust_errors:
+        return {"test": "chi-square", "statistic": pearson.statistic, "df": pearson.dof, "p_value": pearson.pvalue}
     interactions = np.kron(np.eye(groups)[:, 1:] - 1 / groups, [[-1], [1]])
     scaled = interactions * np.divide(1, share, out=np.zeros_like(share), where=share > 0)[:, None]
     influence = (scaled[cell] - share @ scaled) * (sample.weight / sample.weighted_count.sum())[:, None]
-    effects = np.linalg.lstsq(interactions.T @ scaled, sample.design.variance(influence))[0]
+    effects = np.linalg.lstsq(interactions.T @ scaled, sample.units.variance(influence))[0]
     df = np.trace(effects) ** 2 / np.trace(effects @ effects)
-    return {"test": "Rao-Scott F", **f_test(misfit / np.trace(effects), df, df * sample.design.df)}
+    return {"test": "Rao-Scott F", **f_test(pearson.statistic / sample.n / np.trace(effects), df, df * sample.units.df)}

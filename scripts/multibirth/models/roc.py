@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers
+from multibirth.arrays import Floats, Integers, Tables, by_link
 from multibirth.models.fit import Fit
 from multibirth.models.inference import Z, wald
 from multibirth.models.sample import Sample
@@ -67,6 +67,15 @@ class Roc:
             "sensitivity": self.events[positive].sum() / self.events.sum(),
             "specificity": self.others[~positive].sum() / self.others.sum(),
         }
+
+
+def roc_tables(fits: list[Fit], threshold: float) -> Tables:
+    curves = {fit.link.name: Roc.of(fit.sample, fit.fitted) for fit in fits}
+    tables = by_link(
+        (name, {"roc": roc.curve(), "classification": classification(fit, roc, threshold)})
+        for fit, (name, roc) in zip(fits, curves.items(), strict=True)
+    )
+    return tables | {"auc_tests": paired_tests(curves)}
 
 
 def classification(fit: Fit, roc: Roc, threshold: float) -> pd.DataFrame:

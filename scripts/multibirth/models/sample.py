@@ -1,9 +1,8 @@
 """The complete cases of a study, gathered into the patterns of its model."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,18 +10,28 @@ import pandas as pd
 from multibirth.arrays import Flags, Floats, Integers, Values, as_count, group_rows, quantiles
 from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, SHARE, STRATUM, UNIT, WEIGHT, Counts
 from multibirth.models.basis import Basis, spline_knots
-from multibirth.models.design import Design
 from multibirth.models.matched import Conditional
 from multibirth.models.rank import estimable_basis, standardise
+from multibirth.models.units import SamplingUnits
 from multibirth.refusal import Refusal
+from multibirth.results.terms import OUTCOME
+from multibirth.study.analysis import Analysis
+from multibirth.study.design import Design
 from multibirth.study.formula import Term
-from multibirth.study.schema import Study
 
 MAX_MATRIX = 200_000_000  # patterns times coefficients: 1.6 GB a copy
 
 
+class Exclusion(NamedTuple):
+    step: str
+    records: float  # left after it
+    unknown: str | None = None  # the variable whose gaps it leaves out
+
+
 @dataclass(frozen=True)
 class Sample:
+    analysis: Analysis
+    counts: Counts  # in the analysis's unit, with the incomplete records too
     cells: pd.DataFrame
     weight: Floats  # of one record in each cell
     pattern: Integers  # of each cell
@@ -30,14 +39,15 @@ class Sample:
     basis: Basis
     scaled: Floats  # the patterns' model matrix, standardised
     to_original: Floats  # turns coefficients of `scaled` into the model's own
-    units: Design  # what a bootstrap draws
-    design: Design | None  # the same, where errors must be design-based
+    units: SamplingUnits  # what robust errors and a bootstrap take to be independent
     matched: Conditional | None
-    flow: list[tuple[str, float]]
+    flow: list[Exclusion]
 
     @classmethod
-    def of(cls, counts: Counts, study: Study, knots: Values | None = None) -> Self:
-        analysed, flow = _complete_cases(counts, study)
+    def of(cls, counts: Counts, analysis: Analysis, knots: Values | None = None) -> Self:
+        design = analysis.design
+        counts = counts.by_baby() if analysis.unit == "babies" else counts
+        analysed, flow = _complete_cases(counts, analysis)
         cells = counts.cells[analysed].reset_index(drop=True)
         for name in cells.select_dtypes("category"):
             used = np.bincount(cells[name].cat.codes + 1, minlength=len(cells[name].cat.categories) + 1)[1:] > 0
@@ -45,22 +55,22 @@ class Sample:
         _refuse_one_outcome(cells, flow)
         deliveries = cells[RECORDS].to_numpy() * cells[SHARE].to_numpy()
         if (cells[SHARE] != 1).any():
-            flow.append(("counting each baby as 1/plurality of a delivery", as_count(deliveries.sum())))
-        flow.append(("analysed", as_count(deliveries.sum())))
+            flow.append(Exclusion("counting each baby as 1/plurality of a delivery", as_count(deliveries.sum())))
+        flow.append(Exclusion("analysed", as_count(deliveries.sum())))
         # Survey weights are scaled to leave n as it is.
         weight = (cells[SHARE] * cells[WEIGHT]).to_numpy() / np.average(cells[WEIGHT], weights=deliveries)
 
-        constant = {name for name in study.predictors if np.ptp(numbers(cells[name])) == 0}
-        terms = [term for term in study.terms if not constant & set(term)]
+        constant = {name for name in analysis.predictors if np.ptp(numbers(cells[name])) == 0}
+        terms = [term for term in analysis.terms if not constant & set(term)]
         if not terms:
             raise Refusal("No predictor varies among the complete records. Add one that does to the model.")
         levels = {name: list(column.cat.categories) for name, column in cells.select_dtypes("category").items()}
         knots = knots or {
             name: _knots(name, numbers(cells[name]), weight * cells[RECORDS].to_numpy(), df)
-            for name, df in study.splines.items()
+            for name, df in analysis.splines.items()
             if name not in constant
         }
-        basis = Basis(terms, levels, knots, intercept=not study.matched)
+        basis = Basis(terms, levels, knots, intercept=not design.is_conditional)
         pattern, first = group_rows(numbers(cells[name]) for name in basis.variables)
         values = {name: numbers(cells[name])[first] for name in basis.variables}
         if len(first) * len(basis.all_columns) > MAX_MATRIX:
@@ -70,21 +80,24 @@ class Sample:
             )
         scaled, to_original = standardise(basis.matrix(values), basis.intercept)
         matched = None
-        if study.matched:
+        if design.is_conditional:
             case, matched_set, records = (cells[name].to_numpy() for name in (EVENT, UNIT, RECORDS))
             matched = Conditional.of(scaled, pattern, case == 1, matched_set, records)
         basis = estimable_basis(basis, matched.case_minus_control() if matched else scaled, to_original)
         if basis.aliases:
             scaled, to_original = scaled[:, basis.kept], to_original[np.ix_(basis.kept, basis.kept)]
 
-        units = _units(counts, study, analysed)
-        design = units if study.has_sampling_design else None
-        if design and design.df < len(basis.kept):
+        units = _units(counts, design, analysed)
+        if design.has_robust_errors and units.df < len(basis.kept):
             raise Refusal(
-                f"The design has {design.df} degrees of freedom (clusters or PSUs, less strata), too few for the "
+                f"The design has {units.df} degrees of freedom (clusters or PSUs, less strata), too few for the "
                 f"errors of {len(basis.kept)} coefficients.\nWith so few clusters, put them in the model as a variable."
             )
-        return cls(cells, weight, pattern, values, basis, scaled, to_original, units, design, matched, flow)
+        return cls(analysis, counts, cells, weight, pattern, values, basis, scaled, to_original, units, matched, flow)
+
+    @property
+    def design(self) -> Design:
+        return self.analysis.design
 
     @cached_property
     def is_event(self) -> Flags:
@@ -118,11 +131,17 @@ class Sample:
 
     @property
     def n(self) -> float:
-        return self.flow[-1][1]
+        return self.flow[-1].records
 
     @property
     def independent_whole_records(self) -> bool:
-        return self.design is None and self.matched is None and bool((self.weight == 1).all())
+        return not (self.design.has_robust_errors or self.design.is_conditional or (self.weight != 1).any())
+
+    @property
+    def smallest_cell(self) -> float:
+        """The fewest records that share a pattern and an outcome."""
+        sizes = np.bincount(2 * self.pattern + self.is_event, self.deliveries)
+        return float(sizes[sizes > 0].min())
 
     @cached_property
     def quartiles(self) -> Values:
@@ -168,27 +187,25 @@ def numbers(column: pd.Series) -> Floats:
     return column.to_numpy(dtype=float)
 
 
-def _requirements(cells: pd.DataFrame, study: Study) -> Iterator[tuple[str, pd.Series]]:
-    yield "excluding a survey weight of zero", cells[WEIGHT] > 0
-    yield "excluding unknown outcome", cells[EVENT].notna()
-    for name in study.predictors:
-        yield f"excluding unknown {name}", cells[name].notna()
-
-
-def _complete_cases(counts: Counts, study: Study) -> tuple[Flags, list[tuple[str, float]]]:
-    records = counts.cells[RECORDS].to_numpy()
-    analysed = counts.cells[ELIGIBLE].to_numpy() & (records > 0)
-    flow: list[tuple[str, float]] = list(counts.flow)
-    for step, met in _requirements(counts.cells, study):
+def _complete_cases(counts: Counts, analysis: Analysis) -> tuple[Flags, list[Exclusion]]:
+    cells, records = counts.cells, counts.cells[RECORDS].to_numpy()
+    analysed = cells[ELIGIBLE].to_numpy() & (records > 0)
+    flow = [Exclusion(*step) for step in counts.flow]
+    requirements = [
+        ("excluding a survey weight of zero", None, cells[WEIGHT] > 0),
+        ("excluding unknown outcome", OUTCOME, cells[EVENT].notna()),
+        *((f"excluding unknown {name}", name, cells[name].notna()) for name in analysis.complete_in),
+    ]
+    for step, variable, met in requirements:
         if (analysed & ~met.to_numpy()).any():
             analysed = analysed & met.to_numpy()
-            flow.append((step, int(records[analysed].sum())))
+            flow.append(Exclusion(step, int(records[analysed].sum()), variable))
     return analysed, flow
 
 
-def _refuse_one_outcome(cells: pd.DataFrame, flow: list[tuple[str, float]]) -> None:
+def _refuse_one_outcome(cells: pd.DataFrame, flow: list[Exclusion]) -> None:
     if cells[EVENT].nunique() < 2:
-        steps = "\n".join(f"  {records:>10,}  {step}" for step, records in flow)
+        steps = "\n".join(f"  {records:>10,}  {step}" for step, records, _ in flow)
         raise Refusal(
             f"The complete records do not hold both outcomes, so nothing can be fitted.\n{steps}\n"
             "Fill in the unknown values, or leave the variable that lacks them out of the model."
@@ -202,11 +219,10 @@ def _knots(name: str, values: Floats, weights: Floats, df: int) -> Floats:
     return knots
 
 
-def _units(counts: Counts, study: Study, analysed: Flags) -> Design:
+def _units(counts: Counts, design: Design, analysed: Flags) -> SamplingUnits:
     # Excluded records keep their place in a survey's design. A cluster with no complete record is not counted.
-    in_design = np.ones_like(analysed) if study.is_survey else analysed
+    in_design = np.ones_like(analysed) if design.is_sampled else analysed
     unit, stratum, records = (
         counts.cells[name].to_numpy(dtype=np.int64)[in_design] for name in (UNIT, STRATUM, RECORDS)
     )
-    grouped = study.cluster or study.matched or (study.survey and study.survey.psu)
-    return Design.of(unit if grouped else None, stratum, records, analysed[in_design])
+    return SamplingUnits.of(unit if design.unit else None, stratum, records, analysed[in_design])

@@ -1,6 +1,7 @@
 """Decide whether the maximum-likelihood estimate exists."""
 
 import numpy as np
+from scipy.optimize import linprog
 
 from multibirth.arrays import Floats
 from multibirth.models.sample import Sample
@@ -10,8 +11,6 @@ ROWS_A_ROUND = 500
 
 def separating_columns(sample: Sample) -> list[int]:
     """The columns of a direction in which the likelihood rises for ever. Empty if there is none."""
-    from scipy.optimize import linprog  # slow to import, and only a drifting fit gets here
-
     rows = _signed_rows(sample)
     # Konis's linear programme. Few of its constraints bind, so they join only once a solution breaks them.
     active = np.zeros(len(rows), dtype=bool)

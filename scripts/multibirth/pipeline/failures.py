@@ -1,14 +1,17 @@
-"""Keep the cause of each failed job, so that it ends the run's output and stands in the job's log."""
+"""Run a job. If it fails, keep the cause, so that it ends the run's output and stands in the job's log."""
 
 import contextlib
 import logging
 import traceback
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from multibirth.pipeline import receipts
+from multibirth.pipeline.interrupt import interruptible
 from multibirth.pipeline.outputs import Outputs
+from multibirth.pipeline.provenance import changed_outputs
+from multibirth.progress import announce
 from multibirth.refusal import cause, known_cause
 
 FAILED = "Failed.\n"  # how such a log begins
@@ -18,9 +21,12 @@ _causes: dict[Path, list[str]] = defaultdict(list)
 
 
 @contextlib.contextmanager
-def logged(log: Path, doing: str) -> Iterator[None]:
+def job(logs: Sequence[str], doing: str) -> Iterator[None]:
+    log = Path(logs[0])
+    announce(log.parents[1].name, doing)
     try:
-        yield
+        with interruptible():
+            yield
         log.write_text(f"Finished {doing}.\n")
     except Exception as error:
         reason = known_cause(error) or f"{cause(error)}\nPlease report it, with the details in {log}.trace"
@@ -48,4 +54,13 @@ def failure_message(outputs: Outputs, reasons: list[str]) -> str:
     lines = [f"{outputs.name} was not analysed.", *reasons]
     if receipts.is_ours(report := outputs.shared("html")):
         lines.append(f"{report} is kept. It is the report of an earlier run, not of this one.")
+    with contextlib.suppress(OSError, ValueError, KeyError):
+        if any(outputs.results.glob("*.csv")):
+            unfinished = not outputs.provenance.exists() or any(changed_outputs(outputs))
+            state = (
+                "are not all from one finished run. Use none until a run finishes"
+                if unfinished
+                else "are the earlier run's"
+            )
+            lines.append(f"The tables in {outputs.results} {state}.")
     return "\n".join(lines)

@@ -8,6 +8,9 @@ from multibirth.pipeline import receipts
 from multibirth.pipeline.fingerprints import checksum
 from multibirth.pipeline.outputs import Outputs
 
+_STAGES = ("summarise", "fit", "diagnose", "select", "resample", "impute", "audit")
+WORKING_FILES = ["logs/merge_counts.log", *(f"private/{stage}.{end}" for stage in _STAGES for end in ("json", "files"))]
+
 
 def issue_receipts(outputs: Outputs) -> None:
     """For each file that the provenance lists unchanged, or that was last written during a job of that release."""
@@ -20,9 +23,9 @@ def issue_receipts(outputs: Outputs) -> None:
     for path in (path for path in made if path.is_file() and not receipts.receipt(path)):
         in_a_job = any(start <= path.stat().st_mtime <= end + 1e-3 for start, end in jobs)
         if in_a_job or listed.get(path.relative_to(outputs.root).as_posix()) == checksum(path):
-            receipts.issue(path, {checksum(path): ""})
+            receipts.issue(path)
     if listed:
-        receipts.issue(outputs.provenance, {checksum(outputs.provenance): ""})
+        receipts.issue(outputs.provenance)
 
 
 def _job_times(root: Path) -> list[tuple[float, float]]:

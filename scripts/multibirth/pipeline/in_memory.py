@@ -1,18 +1,56 @@
-"""A study's tables, computed in this process with nothing written or remembered."""
+"""A study's results, computed in this process with nothing written or remembered."""
 
 import secrets
+from collections.abc import Callable
+from typing import Any
 
 from multibirth.arrays import Tables
+from multibirth.audit.against_records import audit_with_records
+from multibirth.audit.claims import load_claims
 from multibirth.counts.merge import merge_parts
+from multibirth.counts.table import Counts
 from multibirth.counts.tally import tally_file
+from multibirth.models.checks import check_tables
+from multibirth.models.comparison import comparison_tables
+from multibirth.models.estimates import estimate_tables
+from multibirth.models.fit import fit_links
+from multibirth.models.imputation import imputation_tables
+from multibirth.models.roc import roc_tables
+from multibirth.models.sample import Sample
 from multibirth.pipeline.inputs import Inputs
-from multibirth.pipeline.stages import ANALYSES, JOBS
+from multibirth.pipeline.plan import steps_of
+from multibirth.results.tables import registered
+from multibirth.selection.bootstrap import bootstrap_tables
+from multibirth.selection.tables import selection_tables
+from multibirth.summaries.tables import description_tables
 
 
-def compute(inputs: Inputs) -> dict[str, Tables]:
-    """The tables of each stage."""
-    study, key = inputs.located_study, secrets.token_hex(8)
-    coding = JOBS["count"].view(study)
-    parts = [tally_file(source, coding, key) for source in inputs.sources]
-    counts = merge_parts(parts, coding)
-    return {name: stage.load()(counts, stage.view(study)) for name, stage in ANALYSES.items() if stage.applies(study)}
+def count(inputs: Inputs) -> Counts:
+    if len(inputs.sources) > 1:
+        inputs.checksums()  # refuses the same file twice
+    coding, key = inputs.study.coding, secrets.token_hex(8)
+    return merge_parts([tally_file(source, coding, key) for source in inputs.sources], coding, inputs.has_study_file)
+
+
+def compute(inputs: Inputs) -> Tables:
+    study: Any = inputs.study  # each step below runs only if the study has its key
+    counts, models = count(inputs), []
+    for analysis in study.analyses:
+        with analysis.named_in_refusals():
+            sample = Sample.of(counts, analysis)
+            models.append((sample, fit_links(sample)))
+    sample, fits = models[0]
+    steps: dict[str, Callable[[], Tables]] = {
+        "describe_records": lambda: description_tables(sample, study.hide_below),
+        "estimate_effects": lambda: estimate_tables(sample, fits),
+        "select_by_aic": lambda: selection_tables(sample) if study.selection else {},
+        "diagnose": lambda: check_tables(fits, study.hide_below),
+        "trace_roc": lambda: roc_tables(fits, study.threshold),
+        "compare_models": lambda: comparison_tables(models),
+        "bootstrap": lambda: bootstrap_tables(sample, fits, study.bootstrap.replicates, study.seed, study.selection),
+        "impute": lambda: imputation_tables(sample, study.imputation.imputations, study.seed),
+        "audit_claims": lambda: {
+            "audit": audit_with_records(load_claims(inputs.path.parent / study.claims), study, counts)
+        },
+    }
+    return {name: table for step in steps_of(study) for name, table in registered(step, steps[step]()).items()}

@@ -54,17 +54,13 @@ class Inputs:
         return list(dict.fromkeys([self.path, *(source.path for source in self.sources), *filter(None, [self.claims])]))
 
     @property
-    def located_study(self) -> Study:
-        """The study, with a claims path that holds from any folder."""
-        return self.study.model_copy(update={"claims": str(self.claims) if self.claims else None})
+    def has_study_file(self) -> bool:
+        return self.path.suffix.lower() in STUDY_ENDINGS
 
     def checksums(self, memory: Path | None = None) -> dict[Path, str]:
-        """Of every file that the run reads, the records first."""
-        records = [source.path for source in self.sources]
-        paths = list(dict.fromkeys([*records, self.path, *filter(None, [self.claims])]))
         try:
             with ThreadPoolExecutor() as pool:
-                found = dict(zip(paths, pool.map(lambda path: checksum(path, memory), paths), strict=True))
+                found = dict(zip(self.files, pool.map(lambda path: checksum(path, memory), self.files), strict=True))
         except OSError as error:
             raise Refusal(
                 f"{error.filename}: {error.strerror}. Close it elsewhere, or check its permissions."

@@ -6,7 +6,7 @@ import signal
 import threading
 from collections.abc import Iterator
 
-STOPPED = "\nStopped. Any report is that of an earlier run. Run the same command to carry on."
+STOPPED = "\nStopped. Any report is that of an earlier run. Run the same command to finish this one."
 
 _running: set[int] = set()
 _interrupted = threading.Event()

@@ -8,14 +8,14 @@ from multibirth.pipeline.failures import failure_message
 from multibirth.pipeline.fingerprints import PACKAGE
 from multibirth.pipeline.inputs import STUDY_ENDINGS, Inputs
 from multibirth.pipeline.outputs import Outputs
-from multibirth.pipeline.plan import guard_study
+from multibirth.pipeline.plan import Plan
 from multibirth.pipeline.receipts import refuse_to_overwrite
 from multibirth.refusal import Refusal, cause
 
 
 def run_workflow(path: Path, outputs: Outputs, cores: int | None, exports: bool) -> None:
     # The Snakefile checks these too, but by then Snakemake has made a folder and a log.
-    guard_study(Inputs.load(path), outputs)
+    Plan(Inputs.load(path), outputs).guard()
     if exports:
         refuse_to_overwrite(outputs.exports)
     config = {"study" if path.suffix.lower() in STUDY_ENDINGS else "data": str(path.absolute()), "name": outputs.name}

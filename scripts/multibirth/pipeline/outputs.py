@@ -1,16 +1,21 @@
 """Where a study's outputs live."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from multibirth.pipeline import receipts
+from multibirth.results.registry import files_of
 
 
 @dataclass(frozen=True)
 class Outputs:
     root: Path
     name: str
+
+    @classmethod
+    def of(cls, provenance: str | Path) -> Self:
+        return cls(Path(provenance).parents[2], Path(provenance).parent.name)
 
     @property
     def results(self) -> Path:
@@ -23,10 +28,6 @@ class Outputs:
     @property
     def logs(self) -> Path:
         return self.results / "logs"
-
-    @property
-    def counts(self) -> Path:
-        return self.private / "counts.parquet"
 
     @property
     def provenance(self) -> Path:
@@ -45,26 +46,16 @@ class Outputs:
     def exports(self) -> list[Path]:
         return [self.shared("docx"), self.shared("xlsx"), *receipts.contents(self.shared("figures"))]
 
-    def part(self, key: str) -> Path:
-        return self.private / "parts" / f"{key}.part"
-
-    def bundle(self, stage: str) -> Path:
-        """What one stage hands to the next. The report never reads a CSV, which someone may have edited."""
-        return self.private / f"{stage}.json"
-
-    def manifest(self, stage: str) -> Path:
-        """The files that a stage wrote. They vary with the study, so Snakemake cannot know them all."""
-        return self.private / f"{stage}.files"
-
     def shared(self, ending: str) -> Path:
         return self.root / "reports" / f"{self.name}.{ending}"
 
-    def written_by(self, stage: str) -> list[Path]:
-        names = json.loads(self.manifest(stage).read_text() or "[]") if self.manifest(stage).exists() else []
-        return [self.results / name for name in names]
+    def tables(self, step: str) -> dict[str, str]:
+        return {name: str(self.results / file) for name, file in files_of(step).items()}
 
     def withdraw_exports(self) -> None:
         """A new report outdates them."""
+        for checksums in self.private.glob("shared/export_*.json"):
+            checksums.unlink()
         receipts.withdraw(self.shared("docx"))
         receipts.withdraw(self.shared("xlsx"))
         receipts.withdraw_folder(self.shared("figures"))

@@ -1,93 +1,108 @@
-"""One study, ready to run: its inputs, its outputs, and a fingerprint of what each stage depends on."""
+"""One study, ready to run: its inputs, its outputs, and the settings that its rules depend on."""
 
 import secrets
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any
 
-from multibirth.pipeline.fingerprints import code_digest, digest
+from multibirth.pipeline.fingerprints import MEMORY, code_digest, digest, identifier_key
 from multibirth.pipeline.guard import guard
 from multibirth.pipeline.inputs import Inputs
 from multibirth.pipeline.outputs import Outputs
-from multibirth.pipeline.stages import ANALYSES, STAGES, STORE
 from multibirth.records.sources import Source
-from multibirth.study.coding import Coding
+from multibirth.study.analysis import MAIN, Analysis
 from multibirth.study.schema import Study
 
-MEMORY = Path(".snakemake", "multibirth")
 
-
-def _streak_file(name: str) -> Path:
-    return MEMORY / f"{digest(name)}.streak"
-
-
-def guard_study(inputs: Inputs, outputs: Outputs) -> None:
-    tables = [path for stage in ANALYSES for path in outputs.written_by(stage)]
-    tables += [outputs.results / f"{name}.csv" for stage in ANALYSES.values() for name in stage.tables]
-    guard(outputs, "study", inputs.files, dict.fromkeys([*tables, *outputs.reports]))
+def steps_of(study: Study) -> list[str]:
+    """The rules that have tables to make for this study."""
+    applies = {
+        "describe_records": True,
+        "estimate_effects": True,
+        "select_by_aic": True,  # its two files are there even without a selection, as programs look for them
+        "diagnose": study.analysis.fitted_links,
+        "trace_roc": study.analysis.predicts,
+        "compare_models": study.models,
+        "bootstrap": study.bootstrap,
+        "impute": study.imputation,
+        "audit_claims": study.claims,
+    }
+    return [step for step, needed in applies.items() if needed]
 
 
 @dataclass(frozen=True)
 class Plan:
     inputs: Inputs
     outputs: Outputs
-    checksums: dict[Path, str]
-    key: str  # for hashing identifiers. It is kept apart from the results, so that the hashes cannot be matched
-    # Snakemake restores a failed job's earlier outputs, and then takes them for new. So this is part of the settings
-    # of all that it can restore, and is forgotten unless the run succeeds.
-    streak: str
 
-    @classmethod
-    def of(cls, path: Path, name: str) -> Self:
-        inputs, outputs = Inputs.load(path), Outputs(Path(), name)
-        guard_study(inputs, outputs)
-        MEMORY.mkdir(parents=True, exist_ok=True)
-        secret = MEMORY / "key"
-        if not secret.exists() or not secret.stat().st_size:
-            secret.touch(0o600)
-            secret.write_text(secrets.token_hex(8))
-        streak = _streak_file(name).read_text() if _streak_file(name).exists() else secrets.token_hex(8)
-        return cls(inputs, outputs, inputs.checksums(MEMORY), secret.read_text(), streak)
-
-    def begin(self) -> None:
-        _streak_file(self.outputs.name).unlink(missing_ok=True)
-
-    def succeed(self) -> None:
-        _streak_file(self.outputs.name).write_text(self.streak)
-
-    def study(self, stage: str) -> Study:
-        return STAGES[stage].view(self.inputs.located_study)
+    def guard(self) -> None:
+        tables = [Path(path) for step in steps_of(self.inputs.study) for path in self.outputs.tables(step).values()]
+        guard(self.outputs, "study", self.inputs.files, [*tables, *self.outputs.reports])
 
     @cached_property
-    def parts(self) -> dict[str, Source]:
-        """Each file under a name that changes with its content and coding, and not with the other files."""
-        coding = self.study("count").model_dump(mode="json", include=set(Coding.model_fields))
-        del coding["records"]["files"]
-        common = digest(coding, self.key, self._code("count"))
+    def checksums(self) -> dict[Path, str]:
+        return self.inputs.checksums(MEMORY)
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        """By a name that is safe in a path. It changes with the key, as parts made with two keys cannot be joined."""
         return {
-            digest(common, source.path.name, source.settings(), self.checksums[source.path]): source
-            for source in self.inputs.sources
+            digest(identifier_key(), source.file.path, source.file.sheets): source for source in self.inputs.sources
         }
 
     @cached_property
-    def fingerprints(self) -> dict[str, str]:
-        found = {"merge": digest(list(self.parts))}
+    def analyses(self) -> dict[str, Analysis]:
+        """Likewise."""
+        return {f"model{at}" if at else MAIN: each for at, each in enumerate(self.inputs.study.analyses)}
 
-        def add(stage: str, *upstream: object) -> None:
-            settings = self.study(stage).model_dump(mode="json", exclude={"records": {"files"}})
-            applies = STAGES[stage].applies(self.inputs.study)
-            found[stage] = digest(settings, self._code(stage), upstream, self.streak) if applies else "nothing to do"
+    def sha256(self, file: str) -> str:
+        return self.checksums[self.sources[file].path]
 
-        store, claims = code_digest(STORE.module), self.inputs.claims
-        for stage in ANALYSES:
-            add(stage, found["merge"], store, self.checksums[claims] if claims and stage == "audit" else None)
-        add("draw", [found[stage] for stage in ANALYSES])
-        add("report", found["draw"], [(str(path), checksum) for path, checksum in self.checksums.items()])
-        add("export_tables", found["report"])
-        add("export_figures", found["report"])
-        return found
+    def reading_checksum(self, file: str) -> str:
+        coding, source = self.inputs.study.coding, self.sources[file]
+        settings = coding.model_dump(mode="json", exclude={"records": {"files"}})
+        return digest(code_digest(), settings, source.settings(), self.sha256(file))
 
-    @staticmethod
-    def _code(stage: str) -> str:
-        return code_digest(STAGES[stage].module, *STAGES[stage].assets)
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """What a rule may ask for by name."""
+        study, claims = self.inputs.study, self.inputs.claims
+        return dict(study) | {
+            "coding": study.coding,
+            "analysis": study.analysis,
+            "analyses": study.analyses,
+            "resampling": {**dict(study.bootstrap or {}), "seed": study.seed, "selection": study.selection},
+            "has_study_file": self.inputs.has_study_file,
+            "study": study,
+            "untitled_study": study.model_copy(update={"title": None, "source": None}),
+            "claims": claims,
+            "claims_checksum": self.checksums[claims] if claims else None,
+            "inputs": self.inputs,
+            "input_checksums": list(self.checksums.values()),
+        }
+
+    def checksum(self, settings: list[Any]) -> str:
+        """Of the code, the records and these settings. Times alone would miss an older file that is put in place."""
+        return digest(self._records_checksum, settings, self._streak)
+
+    @cached_property
+    def _records_checksum(self) -> str:
+        return digest(*map(self.reading_checksum, self.sources))
+
+    # Snakemake restores a failed job's earlier outputs, and then takes them for new. So each checksum holds a token
+    # that is forgotten as a run begins, and remembered only if it succeeds.
+    @cached_property
+    def _streak(self) -> str:
+        return self._streak_file.read_text() if self._streak_file.exists() else secrets.token_hex(8)
+
+    @property
+    def _streak_file(self) -> Path:
+        return MEMORY / f"{digest(self.outputs.name)}.streak"
+
+    def begin(self) -> None:
+        if self._streak:
+            self._streak_file.unlink(missing_ok=True)
+
+    def succeed(self) -> None:
+        self._streak_file.write_text(self._streak)

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,12 +13,9 @@ RECEIPTS = ".receipts"
 FOLDER_LITTER = (RECEIPTS, ".snakemake_timestamp", ".DS_Store", "Thumbs.db")
 
 
-def receipt(path: Path) -> dict[str, str]:
-    """The checksums that we have given this file, each with the run that it came from."""
-    try:
-        return dict(json.loads(_receipt_path(path).read_bytes()))
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        return {}
+def receipt(path: Path) -> list[str]:
+    """The checksum that we last gave this file, and the one before, which a failed job leaves in place."""
+    return _receipt_path(path).read_text().split() if _receipt_path(path).is_file() else []
 
 
 def with_receipts(folder: Path) -> list[Path]:
@@ -34,14 +30,10 @@ def is_ours(path: Path) -> bool:
 
 def refuse_to_overwrite(paths: Iterable[Path]) -> None:
     if foreign := [f"  {path}" for path in paths if os.path.lexists(path) and not is_ours(path)]:
+        listed = "\n".join(foreign)
         raise Refusal(
-            "\n".join(
-                [
-                    "This would write over what multibirth did not write, or what has been edited since:",
-                    *foreign,
-                    "Move, rename or delete each one. Or choose another name with --name, or folder with --out.",
-                ]
-            )
+            f"This would write over what multibirth did not write, or what has been edited since:\n{listed}\n"
+            "Move, rename or delete each one. Or choose another name with --name, or folder with --out."
         )
 
 
@@ -52,19 +44,18 @@ def contents(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.name not in FOLDER_LITTER)
 
 
-def write(path: Path, content: bytes, run: str = "") -> None:
+def write(path: Path, content: bytes) -> None:
     """Whole or not at all, and the receipt first, so that a killed run leaves nothing half written or unproven."""
     refuse_to_overwrite([path])
-    present = checksum(path) if path.exists() else None
-    kept = {known: made_by for known, made_by in receipt(path).items() if known == present}
-    issue(path, kept | {hashlib.sha256(content).hexdigest(): run})
+    issue(path, hashlib.sha256(content).hexdigest())
     _replace(path, content, _receipt_path(path).with_suffix(".draft"))
 
 
-def issue(path: Path, checksums: dict[str, str]) -> None:
+def issue(path: Path, new: str = "") -> None:
+    """For the file as it is, and as it is about to be."""
     target = _receipt_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    _replace(target, json.dumps(checksums).encode(), target.with_suffix(".draft"))
+    _replace(target, f"{checksum(path) if path.exists() else ''} {new}".encode(), target.with_suffix(".draft"))
 
 
 def withdraw(path: Path) -> None:

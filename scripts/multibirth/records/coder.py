@@ -47,7 +47,9 @@ class Coder:
         self.coding, self.source, self.table, self.positions = coding, source, table, positions
         self.key, self.findings = key, findings
         self.place = place_of(source, table)
-        self._outcome = OutcomeReader(coding.outcome, self.heading(coding.outcome.column), coding.studies_plurality)
+        self._outcome = OutcomeReader(
+            coding.outcome, self.heading(coding.outcome.column), coding.event_is_multiple_birth
+        )
         self._readers = {name: self._reader(name, variable) for name, variable in coding.variables.items()}
         self._amounts: dict[str, NumberReader] = {}
         self._dates = dates.DateReader(source.file.dates, self._date_columns, findings.notes)
@@ -75,9 +77,10 @@ class Coder:
         for name in coding.variables:
             coded[name] = np.where(eligible, coded[name] if name in coded else self._variable(name, eligible), np.nan)
         coded |= self._outcome_columns(eligible)
-        coded |= self._design(everything if coding.survey else eligible)
+        in_design = everything if coding.design.is_survey else eligible
+        coded |= self._design(in_design)
         if coding.records.delivery:
-            coded |= self._delivery_key(everything if coding.survey else eligible)
+            coded |= self._delivery_key(in_design)
         coded[RECORDS] = repeats
         if size := coding.records.count or coding.outcome.trials:
             counts = self._whole_numbers(size, everything)
@@ -184,11 +187,13 @@ class Coder:
         event = self._read(column, self._outcome, eligible)
         known = ~np.isnan(event)
         babies = np.nan_to_num(self._read(column, self._outcome.babies, known))
-        if self.coding.studies_plurality:
+        if self.coding.event_is_multiple_birth:
             babies[event == 0] = 1
         if born_column:
             born = self._read(born_column, read_number_born, known)
-            contradicts = (babies > 0) & (born != babies) | (event == 1) & (born == 1) & self.coding.studies_plurality
+            contradicts = (babies > 0) & (born != babies) | (event == 1) & (
+                born == 1
+            ) & self.coding.event_is_multiple_birth
             reason = f"the number born disagrees with {quoted(self.heading(column))}."
             self._refuse(born_column, contradicts & ~np.isnan(born), reason)
             if self.coding.records.plurality and not self.coding.records.delivery:
@@ -222,14 +227,13 @@ class Coder:
         return self._read(column, lambda cells: read_identifiers(cells, self.key, role), among)
 
     def _design(self, among: Flags) -> dict[str, Floats]:
-        survey, coded = self.coding.survey, {}
-        if survey and survey.weights:
-            coded[WEIGHT] = self._amounts_in(survey.weights, among)
-        if survey and survey.strata:
-            coded[STRATUM] = self._identifiers(survey.strata, "stratum", among)
-        if column := self.coding.unit_column:
-            role = "cluster" if self.coding.cluster else "matched set" if self.coding.matched else "sampling unit"
-            coded[UNIT] = self._identifiers(column, role, among)
+        design, coded = self.coding.design, {}
+        if design.weights:
+            coded[WEIGHT] = self._amounts_in(design.weights, among)
+        if design.strata:
+            coded[STRATUM] = self._identifiers(design.strata, "stratum", among)
+        if design.unit:
+            coded[UNIT] = self._identifiers(design.unit, design.unit_name, among)
         return coded
 
     def _delivery_key(self, needed: Flags) -> dict[str, Floats]:

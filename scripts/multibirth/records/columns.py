@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from multibirth.records.formats.text import ENCODING_REMEDY
 from multibirth.records.problems import Fault, as_yaml, quoted
-from multibirth.study.coding import Coding, File, Survey
+from multibirth.study.coding import Coding, File, SurveyColumns
 from multibirth.study.spelling import bare_heading, fold_heading, tidy
 
 HEADINGS_SHOWN = 30
@@ -28,7 +28,7 @@ class Located:
 
 def needed_columns(coding: Coding, file: File) -> dict[str, Need]:
     """Every column that the study reads, by its name in the study."""
-    records, outcome, survey = coding.records, coding.outcome, coding.survey or Survey()
+    records, outcome, survey = coding.records, coding.outcome, coding.survey or SurveyColumns()
     named: list[tuple[str | None, str, list[str]]] = [(outcome.column, "outcome.column", outcome.aliases)]
     renamed = {fold_heading(name): heading for name, heading in file.columns.items()}
     for name, variable in coding.variables.items():

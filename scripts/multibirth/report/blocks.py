@@ -109,6 +109,6 @@ class Document:
         match block:
             case Figure(name=name):
                 return name in self.figures
-            case Table(rows=content) | Points(items=content) | Paragraph(text=content):
+            case Table(rows=content) | Points(items=content) | Paragraph(text=content) | Listing(text=content):
                 return bool(content)
         return True

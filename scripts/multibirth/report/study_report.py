@@ -4,7 +4,7 @@ from typing import Any
 
 from multibirth.report.blocks import Document, Figure, Table
 from multibirth.report.sections import audit, checks, effects, findings, methods, paper, provenance, records
-from multibirth.sharing.results import SYNTHETIC, Results
+from multibirth.results.shared import SYNTHETIC, Results
 
 
 def study_report(results: Results, figures: dict[str, str], description: dict[str, Any]) -> Document:

@@ -6,20 +6,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Tables
-from multibirth.counts.table import Counts
+from multibirth.arrays import Tables, by_link
 from multibirth.models.fit import Fit, likelihood, supremum
 from multibirth.models.inference import ALPHA
 from multibirth.models.likelihoods import Binomial, Jeffreys
 from multibirth.models.roc import Roc
 from multibirth.models.sample import Sample
 from multibirth.models.solver import maximise
-from multibirth.models.tables import by_link, fit_links
 from multibirth.progress import counting
 from multibirth.refusal import Refusal
+from multibirth.results.terms import Formula
 from multibirth.selection.search import Search
-from multibirth.study.formula import model_name
-from multibirth.study.schema import Study
 
 
 @dataclass
@@ -27,16 +24,16 @@ class Replicates:
     """What the resamples show for one link."""
 
     fit: Fit
-    search: Search
+    search: Search | None  # if the models are to be ranked
     areas: list[tuple[float, float]] = field(default_factory=list)  # in the resample, and back in the records
-    wins: Counter[str] = field(default_factory=Counter)
+    wins: Counter[Formula] = field(default_factory=Counter)
 
     def add(self, resample: Sample) -> None:
         fit, link = self.fit, self.fit.link
-        if self.search.study.selection:
+        if self.search:
             best = replace(self.search, sample=resample, fitted={}, original=self.search).winner()
-            self.wins[model_name(best.terms)] += 1
-        if resample.matched:
+            self.wins[Formula.of(best.terms)] += 1
+        if not resample.analysis.predicts:
             return
         objective = likelihood(resample, link)
         if fit.method == "firth" and isinstance(objective, Binomial):
@@ -61,18 +58,16 @@ class Replicates:
         return tables
 
 
-def bootstrap_tables(counts: Counts, study: Study) -> Tables:
-    if not study.bootstrap:
-        return {}
-    sample = Sample.of(counts, study)
-    found = [Replicates(fit, Search(sample, study, fit.link)) for fit in fit_links(sample, study)]
-    random = np.random.default_rng(study.seed)
-    for _ in counting("resampling", "resamples", study.bootstrap.replicates):
+def bootstrap_tables(sample: Sample, fits: list[Fit], replicates: int, seed: int, selection: bool) -> Tables:
+    found = [Replicates(fit, Search(sample, fit.link) if selection else None) for fit in fits]
+    random = np.random.default_rng(seed)
+    for _ in counting("resampling", "resamples", replicates):
         try:
-            resample = sample.reweighted(sample.units.resample(random, rescaled=bool(study.survey)))
-            for replicates in found if resample.events.any() and resample.others.any() else []:
-                replicates.add(resample)
+            resample = sample.reweighted(sample.units.resample(random, rescaled=sample.design.is_survey))
+            if resample.events.any() and resample.others.any():
+                for each in found:
+                    each.add(resample)
         except Refusal:
             # A resample that cannot be fitted is no fault of the study. The tables say how many were used.
             continue
-    return by_link((replicates.fit.link, replicates.tables()) for replicates in found)
+    return by_link((each.fit.link.name, each.tables()) for each in found)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from multibirth.models.fit import supremum
-from multibirth.models.information import misfit, parameter_count
+from multibirth.models.information import minus_twice_log_likelihood, parameter_count
 from multibirth.models.links import Link
 from multibirth.models.nested import warm_start
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
 from multibirth.refusal import Refusal
-from multibirth.study.formula import Term, margins, model_name
-from multibirth.study.schema import Study
+from multibirth.results.terms import Formula
+from multibirth.study.formula import Term, margins
 
 LIST_ALL_UP_TO = 1024
 BEST_KEPT = 20
@@ -25,12 +25,12 @@ class Candidate:
     terms: list[Term]
     columns: list[int]
     maximum: Maximum
-    misfit: float
+    deviance: float  # minus twice the log-likelihood
     effective_parameters: float
 
     @property
     def aic(self) -> float:
-        return self.misfit + 2 * self.effective_parameters
+        return self.deviance + 2 * self.effective_parameters
 
 
 def admissible(terms: list[Term]) -> list[list[Term]] | None:
@@ -46,7 +46,6 @@ def admissible(terms: list[Term]) -> list[list[Term]] | None:
 @dataclass
 class Search:
     sample: Sample
-    study: Study
     link: Link
     fitted: dict[tuple[Term, ...], Candidate] = field(default_factory=dict)
     original: "Search | None" = None  # where the sample is a resample, the search of the records themselves
@@ -54,7 +53,7 @@ class Search:
 
     def winner(self) -> Candidate:
         terms = self.sample.basis.terms
-        return (self.ranking(terms) if self.study.is_survey else self.best(terms, 1))[0]
+        return (self.ranking(terms) if self.sample.design.is_sampled else self.best(terms, 1))[0]
 
     def ranking(self, terms: list[Term]) -> list[Candidate]:
         subsets = admissible(terms)
@@ -63,7 +62,7 @@ class Search:
         found = []
         for subset in sorted(subsets, key=len, reverse=True):
             wider = (self.fitted.get(tuple(t for t in terms if t in subset or t == added)) for added in terms)
-            found.append(self._fit(subset, min(filter(None, wider), key=lambda c: c.misfit, default=None)))
+            found.append(self._fit(subset, min(filter(None, wider), key=lambda c: c.deviance, default=None)))
         return sorted(found, key=_rank)
 
     def _fit(self, terms: list[Term], parent: Candidate | None) -> Candidate:
@@ -73,40 +72,38 @@ class Search:
             maximum = supremum(self.sample, self.link, columns, start)
             if not maximum.converged:
                 raise Refusal(
-                    f"The {self.link.name} fit of {model_name(terms)} did not converge, so the models cannot be "
+                    f"The {self.link.name} fit of {Formula.of(terms)} did not converge, so the models cannot be "
                     "ranked.\nLook for a wild value in a numeric variable, or set `selection: false`."
                 )
-            minus_twice_log_likelihood = misfit(self.sample, self.link, -2 * maximum.value)
-            if self.original and self.study.is_survey:
+            deviance = minus_twice_log_likelihood(self.sample, self.link, -2 * maximum.value)
+            if self.original and self.sample.design.is_sampled:
                 # Design effects belong to the design, so a resample keeps those of the records.
                 effective_parameters = self.original._fit(terms, None).effective_parameters
             else:
-                effective_parameters = parameter_count(self.sample, self.study, self.link, columns, maximum)
-            self.fitted[tuple(terms)] = Candidate(
-                terms, columns, maximum, minus_twice_log_likelihood, effective_parameters
-            )
+                effective_parameters = parameter_count(self.sample, self.link, columns, maximum)
+            self.fitted[tuple(terms)] = Candidate(terms, columns, maximum, deviance, effective_parameters)
             self.advance(1)
         return self.fitted[tuple(terms)]
 
     def best(self, terms: list[Term], kept: int) -> list[Candidate]:
-        """Dropping terms never improves the fit, so a model's misfit bounds that of every model inside it."""
+        """Dropping terms never improves the fit, so a model's deviance bounds that of every model inside it."""
         seen: list[Candidate] = []
         best_negated: list[float] = []
 
-        def may_rank(minus_twice_log_likelihood: float, fixed: set[Term]) -> bool:
-            bound = minus_twice_log_likelihood + 2 * len(self.sample.columns(list(fixed)))
+        def may_rank(deviance: float, fixed: set[Term]) -> bool:
+            bound = deviance + 2 * len(self.sample.columns(list(fixed)))
             return len(best_negated) < kept or bound <= -best_negated[0] + 1e-6
 
         def visit(model: Candidate, fixed: set[Term]) -> None:
             seen.append(model)
             (heapq.heappush if len(best_negated) < kept else heapq.heappushpop)(best_negated, -model.aic)
-            if not may_rank(model.misfit, fixed):
+            if not may_rank(model.deviance, fixed):
                 return
             # The largest branches lose the strongest terms, and are searched last, when the bound is tight.
             free = sorted((t for t in model.terms if t not in fixed), key=lambda t: -self._strength(model, t))
             for place in reversed(range(len(free))):
                 held = fixed | {t for t in model.terms for stays in free[:place] if set(t) <= set(stays)}
-                if free[place] not in held and may_rank(model.misfit, held):
+                if free[place] not in held and may_rank(model.deviance, held):
                     visit(self._fit([t for t in model.terms if not set(free[place]) <= set(t)], model), held)
 
         visit(self._fit(terms, None), set())

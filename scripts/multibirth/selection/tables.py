@@ -3,31 +3,25 @@
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Tables
-from multibirth.counts.table import Counts
+from multibirth.arrays import Tables, by_link
 from multibirth.models.links import LINKS
 from multibirth.models.sample import Sample
 from multibirth.models.separation import separating_columns
-from multibirth.models.tables import by_link
 from multibirth.progress import progress_bar
+from multibirth.results.terms import Formula
 from multibirth.selection.search import Search, admissible
-from multibirth.study.formula import Term, model_name
-from multibirth.study.schema import Study
+from multibirth.study.formula import Term
 
 
-def select(counts: Counts, study: Study) -> Tables:
-    return selection_tables(Sample.of(counts, study), study)
-
-
-def selection_tables(sample: Sample, study: Study) -> Tables:
+def selection_tables(sample: Sample) -> Tables:
     """`selection` ranks the subsets of all terms, and `selection_main` those of the main effects, as the paper did."""
-    if not study.selection:
-        return {}
     terms = sample.basis.terms
     sets: dict[str, list[Term]] = {"selection": terms, "selection_main": [term for term in terms if len(term) == 1]}
     with progress_bar("ranking", "models") as advance:
-        searches = [Search(sample, study, LINKS[name], advance=advance) for name in study.links]
-        return by_link((each.link, {name: _table(each, chosen) for name, chosen in sets.items()}) for each in searches)
+        searches = [Search(sample, LINKS[name], advance=advance) for name in sample.analysis.links]
+        return by_link(
+            (each.link.name, {name: _table(each, chosen) for name, chosen in sets.items()}) for each in searches
+        )
 
 
 def _table(search: Search, terms: list[Term]) -> pd.DataFrame:
@@ -38,7 +32,7 @@ def _table(search: Search, terms: list[Term]) -> pd.DataFrame:
     separated = any(candidate.maximum.drifting for candidate in ranking) and bool(separating_columns(search.sample))
     return pd.DataFrame(
         {
-            "model": [model_name(candidate.terms) for candidate in ranking],
+            "model": [Formula.of(candidate.terms) for candidate in ranking],
             "aic": aic,
             "delta": delta,
             "weight": np.exp(-delta / 2) / np.exp(-delta / 2).sum(),

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import cached_property
 from itertools import pairwise
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
@@ -9,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from multibirth.study import vocabulary
+from multibirth.study.design import Clustered, Design, Matched, Survey
 from multibirth.study.formula import NAME
 from multibirth.study.spelling import fold, heading_words
 from multibirth.study.yaml_file import Keys
@@ -154,9 +156,12 @@ class Records(ReadingOptions):
     filters: Annotated[list[Filter], BeforeValidator(_as_list)] = Field(
         default=[], description="Which rows are eligible. Each filter is a step of the flow table."
     )
-    assumed: bool = Field(
-        default=False, description="Set by a run without a study file, so that refusals point to `init`."
-    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_retired_key(cls, given: Any) -> Any:
+        """Release 0.1.0 listed `assumed`, which only changed the wording of messages."""
+        return {key: value for key, value in given.items() if key != "assumed"} if isinstance(given, dict) else given
 
     @field_validator("files", mode="before")
     @classmethod
@@ -207,6 +212,9 @@ class Outcome(Keys):
     trials: Text | None = Field(
         default=None, description="With `events`: the column of how many records they are out of."
     )
+    multiple_birth: bool | None = Field(
+        default=None, description="Whether the event is a multiple birth. Left out: as its values and column show."
+    )
     label: str | None = Field(default=None, description="What the report calls the event, such as `multiple birth`.")
 
     @model_validator(mode="after")
@@ -218,7 +226,17 @@ class Outcome(Keys):
             _require(self.column, "give the column that holds the outcome, as in column: type.")
             _require(self.event and self.nonevent, "give both event and nonevent, as in event: [twins].")
         _require_one_meaning({"event": self.event, "nonevent": self.nonevent, "missing": self.missing})
+        _require(
+            not (self.multiple_birth and self.is_reversed),
+            "multiple_birth is true, but a single birth is under event or a multiple one under nonevent. Swap them.",
+        )
         return self
+
+    @property
+    def is_reversed(self) -> bool:
+        return 1 in map(vocabulary.number_born, self.event) or any(
+            vocabulary.number_born(value) > 1 or fold(value) == "multiple" for value in self.nonevent
+        )
 
 
 class Variable(Keys):
@@ -303,7 +321,7 @@ class Variable(Keys):
         return bool(self.parity) or (named and not self.has_levels)
 
 
-class Survey(Keys):
+class SurveyColumns(Keys):
     weights: Text | None = Field(default=None, description="Column of sampling weights.")
     strata: Text | None = Field(default=None, description="Column of strata.")
     psu: Text | None = Field(default=None, description="Column of primary sampling units, nested in the strata.")
@@ -315,7 +333,10 @@ class Coding(Keys):
     records: Records = Field(description="Where the records are and what a row is.")
     outcome: Outcome = Field(description="The binary outcome.")
     variables: dict[str, Variable] = Field(description="The variables, by name. One without levels is numeric.")
-    survey: Survey | None = Field(default=None, description="A survey design, for design-based errors.")
+    synthetic: bool = Field(
+        default=False, description="The records are made up. Every output for sharing then says so."
+    )
+    survey: SurveyColumns | None = Field(default=None, description="A survey design, for design-based errors.")
     cluster: Text | None = Field(
         default=None, description="Column of clusters, such as the mother, for cluster-robust errors."
     )
@@ -346,8 +367,12 @@ class Coding(Keys):
         return self
 
     @property
-    def unit_column(self) -> str | None:
-        return self.cluster or self.matched or (self.survey.psu if self.survey else None)
+    def design(self) -> Design:
+        if self.survey:
+            return Survey(self.survey.psu, self.survey.weights, self.survey.strata)
+        if self.cluster:
+            return Clustered(self.cluster)
+        return Matched(self.matched) if self.matched else Design()
 
     @property
     def born_column(self) -> str | None:
@@ -357,19 +382,16 @@ class Coding(Keys):
     def is_grouped(self) -> bool:
         return bool(self.records.count or self.outcome.trials)
 
-    @property
-    def studies_plurality(self) -> bool:
-        """Whether the event is evidently a multiple birth, so that it must agree with the number of babies."""
+    @cached_property
+    def event_is_multiple_birth(self) -> bool:
+        """If so, a row's outcome must agree with its number of babies. Unless the study says, its codes do."""
         outcome = self.outcome
-        reversed_words = 1 in map(vocabulary.number_born, outcome.event) or any(
-            vocabulary.number_born(value) > 1 or fold(value) in ("2", "multiple") for value in outcome.nonevent
-        )
-        if not outcome.column or reversed_words:
+        if outcome.multiple_birth is not None:
+            return outcome.multiple_birth
+        if not outcome.column or outcome.is_reversed or "2" in map(fold, outcome.nonevent):
             return False
         if 1 in map(vocabulary.number_born, outcome.nonevent) or outcome.column == self.born_column:
             return True
-        named = {"twin", "twins", "twinning", "multiple"} & set(
-            heading_words(" ".join([outcome.label or "", *outcome.event]))
-        )
+        named = {"twin", "twins", "twinning", "multiple"} & set(heading_words(" ".join(outcome.event)))
         coded = all(fold(value).isdecimal() or fold(value) in vocabulary.YES for value in outcome.event)
         return bool(named) or (coded and vocabulary.is_heading(outcome.column, vocabulary.OUTCOME_HEADINGS))

@@ -31,12 +31,12 @@ def margins(term: Term) -> list[Term]:
     return [term[:index] + term[index + 1 :] for index in range(len(term))] if len(term) > 1 else []
 
 
+def variables_of(terms: list[Term]) -> list[str]:
+    return [term[0] for term in terms if len(term) == 1]
+
+
 def term_name(term: Term) -> str:
     return ":".join(term)
-
-
-def model_name(terms: list[Term]) -> str:
-    return " + ".join(map(term_name, terms)) or "intercept"
 
 
 def _sum(pending: list[str]) -> list[frozenset[str]]:

@@ -15,12 +15,13 @@ def ordinary_study(records: Path) -> dict[str, Any]:
     """The content of a study file. The records are not opened: the headings are matched as they are read."""
     return {
         "format": 1,
-        "records": {"files": [str(records)], "assumed": True},
+        "records": {"files": [str(records)]},
         "outcome": {
             **_column(words.OUTCOME_HEADINGS + words.VAGUE_OUTCOME_HEADINGS),
             "event": [*words.MULTIPLE, *words.YES, "1"],
             "nonevent": [*words.SINGLE, *words.NO, "0"],
             "numbers_born": True,
+            "multiple_birth": True,
             "label": "multiple birth",
         },
         "variables": {

@@ -1,15 +1,20 @@
 """A whole study: its coding, its model and the analyses that it asks for."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from multibirth.study.coding import Coding
-from multibirth.study.formula import Term, parse_formula
+from multibirth.study.analysis import MAIN, Analysis, Unit
+from multibirth.study.coding import Coding, Text
+from multibirth.study.design import Design, SampleOfBabies
+from multibirth.study.formula import parse_formula, variables_of
 from multibirth.study.yaml_file import Keys
 
 FORMAT = 1
+MAX_MODELS = 20
 MAX_SELECTION_TERMS = 20
 MAX_SURVEY_SELECTION_TERMS = 10  # a design-based AIC gives branch and bound nothing to prune by
 LinkName = Literal["logit", "probit", "cloglog", "identity"]
@@ -31,8 +36,10 @@ class Study(Coding):
     format: int = Field(FORMAT, description="The version of this file's format.")
     title: str | None = Field(None, description="The report's title. Left out: made from the study's name.")
     source: str | None = Field(None, description="Where the records come from, with any credit. The report prints it.")
-    synthetic: bool = Field(False, description="The records are made up. Every output for sharing then says so.")
     model: str = Field(description="Declared variables joined by `+`, `*` and `:`, with brackets if need be.")
+    models: dict[Text, str] = Field(
+        {}, max_length=MAX_MODELS, description="Further formulas, to show beside `model`, as in `{crude: age}`."
+    )
     links: list[LinkName] = Field(["logit", "probit"], min_length=1, description="The links to fit.")
     method: Literal["ml", "firth", "exact", "minimum_chi_square"] | None = Field(
         None, description="The estimator. Left out: `ml`, and `firth` where the data are separated."
@@ -51,25 +58,48 @@ class Study(Coding):
     claims: str | None = Field(None, description="A claims file to audit against this study's fit.")
 
     @property
-    def terms(self) -> list[Term]:
-        return parse_formula(self.model)
+    def design(self) -> Design:
+        if self.sample_of_babies:
+            return SampleOfBabies()
+        return replace(super().design, prevalence=self.case_control.prevalence if self.case_control else None)
+
+    @cached_property
+    def coding(self) -> Coding:
+        """What reading needs. It has no labels, so that none can change a number."""
+        keys = {key: getattr(self, key) for key in Coding.model_fields}
+        keys["outcome"] = self.outcome.model_copy(
+            update={"label": None, "multiple_birth": self.event_is_multiple_birth}
+        )
+        keys["variables"] = {name: each.model_copy(update={"label": None}) for name, each in self.variables.items()}
+        return Coding.model_construct(**keys)
+
+    @cached_property
+    def analyses(self) -> list[Analysis]:
+        """The main one first. Further ones keep to its records, so that they differ only in their terms."""
+        unit: Unit = (
+            "deliveries" if self.records.row or self.records.delivery or self.event_is_multiple_birth else "records"
+        )
+        found = []
+        for name, formula in {MAIN: self.model, **self.models}.items():
+            terms = parse_formula(formula)
+            found.append(
+                Analysis(
+                    name=name,
+                    unit=unit,
+                    outcome=self.coding.outcome,
+                    terms=terms,
+                    splines={variable: df for variable, df in self.splines.items() if (variable,) in terms},
+                    complete_in=list(dict.fromkeys(variables_of(parse_formula(self.model)) + variables_of(terms))),
+                    links=list(self.links),
+                    method=self.method,
+                    design=self.design,
+                )
+            )
+        return found
 
     @property
-    def predictors(self) -> list[str]:
-        return [term[0] for term in self.terms if len(term) == 1]
-
-    @property
-    def lead_link(self) -> LinkName:
-        """The link that the summary, the checks and the calculator use."""
-        return "logit" if "logit" in self.links else self.links[0]
-
-    @property
-    def is_survey(self) -> bool:
-        return bool(self.survey or self.sample_of_babies)
-
-    @property
-    def has_sampling_design(self) -> bool:
-        return self.is_survey or bool(self.cluster)
+    def analysis(self) -> Analysis:
+        return self.analyses[0]
 
     @model_validator(mode="before")
     @classmethod
@@ -94,6 +124,18 @@ class Study(Coding):
         parse_formula(model)
         return model
 
+    @field_validator("models")
+    @classmethod
+    def _each_parses(cls, models: dict[str, str]) -> dict[str, str]:
+        for name, formula in models.items():
+            if name.strip().casefold() in (MAIN, ""):
+                raise ValueError(f'"{name}" cannot name a further model: {MAIN} is the one under `model`. Rename it.')
+            try:
+                parse_formula(formula)
+            except ValueError as fault:
+                raise ValueError(f"in {name}, {fault}") from None
+        return models
+
     @field_validator("links", mode="before")
     @classmethod
     def _distinct_links(cls, links: Any) -> Any:
@@ -107,7 +149,7 @@ class Study(Coding):
         return self
 
     def _variable_conflicts(self) -> Iterator[str]:
-        used = self.predictors
+        used = list(dict.fromkeys(name for analysis in self.analyses for name in analysis.predictors))
         for name in used:
             if name not in self.variables:
                 yield f'the model uses "{name}". Declare it under variables, or use: {", ".join(self.variables)}.'
@@ -123,10 +165,11 @@ class Study(Coding):
         designs = [key for key in ("survey", "cluster", "matched", "sample_of_babies") if getattr(self, key)]
         special = f"method: {self.method}" if self.method not in (None, "ml") else None
         logit_only = [key for key in ("matched", "case_control") if getattr(self, key)]
-        logit_only += ["method: exact"] * (self.method == "exact")
-        most = MAX_SURVEY_SELECTION_TERMS if self.is_survey else MAX_SELECTION_TERMS
-        if self.selection and len(self.terms) > most:
-            yield f"selection takes up to {most} terms here, not {len(self.terms)}. Drop some, or set selection: false."
+        if self.method == "exact":
+            logit_only.append("method: exact")
+        most = MAX_SURVEY_SELECTION_TERMS if self.design.is_sampled else MAX_SELECTION_TERMS
+        if self.selection and (terms := len(self.analysis.terms)) > most:
+            yield f"selection takes up to {most} terms here, not {terms}. Drop some, or set selection: false."
         if len(designs) > 1:
             yield f"{' and '.join(designs)} each say how the records depend on one another. Keep one."
         if designs and special:
@@ -135,7 +178,7 @@ class Study(Coding):
             yield f"{logit_only[0]} is valid for the logit link alone. Set links: [logit]."
         if special and "identity" in self.links:
             yield f"the identity link is fitted by least squares, not {special}. Remove one."
-        if self.case_control and (self.matched or self.survey or self.sample_of_babies or self.method == "exact"):
+        if self.case_control and (self.design.is_conditional or self.design.is_sampled or self.method == "exact"):
             yield "case_control corrects an ordinary intercept, which this design or method lacks. Remove it."
         if self.sample_of_babies and (not self.records.plurality or self.records.delivery):
             yield "sample_of_babies weights each baby by 1/plurality. Give records.plurality, and no records.delivery."

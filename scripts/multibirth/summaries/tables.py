@@ -9,7 +9,7 @@ from multibirth.arrays import Tables, quantiles
 from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, Counts
 from multibirth.models.rates import association_test, rates_by
 from multibirth.models.sample import Sample
-from multibirth.study.schema import Study
+from multibirth.results.terms import EVERYONE, OUTCOME
 from multibirth.summaries.bands import Groups, grouped
 from multibirth.summaries.plot_data import boxes, pair_bins
 
@@ -18,50 +18,41 @@ OTHER_BANDS = 30  # enough for a row a year
 MAX_TWO_WAY_TABLES = 6
 
 
-def summarise(counts: Counts, study: Study) -> Tables:
-    sample = Sample.of(counts, study)
-    groups = {
-        name: grouped(
-            sample.cells[name],
-            sample,
-            *((MODEL_BANDS, study.hide_below) if name in study.predictors else (OTHER_BANDS, 0)),
-        )
-        for name in study.variables
-    }
+def description_tables(sample: Sample, hide_below: int) -> Tables:
+    counts, groups = sample.counts, {}
+    for name in counts.variables:
+        if name in sample.analysis.predictors:
+            groups[name] = grouped(sample.cells[name], sample, MODEL_BANDS, hide_below)
+        else:
+            groups[name] = grouped(sample.cells[name], sample, OTHER_BANDS, 0)
     tests = [
         {"variable": name} | association_test(sample, each.code)
         for name, each in groups.items()
-        if len(each.names) > 1 and not sample.matched
+        if len(each.names) > 1 and not sample.design.is_conditional
     ]
     return {
-        "flow": pd.DataFrame(sample.flow, columns=["step", "records"], dtype=object),
-        "missing": _missing(counts, study),
-        "rates": _rates(sample, study, groups),
-        "two_way_rates": _two_way_rates(sample, groups) if study.survey else pd.DataFrame(),
+        "flow": pd.DataFrame(sample.flow, dtype=object),
+        "missing": _missing(counts),
+        "rates": _rates(sample, groups),
+        "two_way_rates": _two_way_rates(sample, groups) if sample.design.is_survey else pd.DataFrame(),
         "association_tests": pd.DataFrame(tests),
         "characteristics": _characteristics(sample),
-        "private/cell_sizes": pd.DataFrame({"smallest": [_smallest_cell(sample)]}),
         "private/notes": pd.DataFrame({"note": counts.notes}),
-        "private/unused": _unused(counts, sample, study),
-        "private/boxes": boxes(sample, study.hide_below),
-        "private/pair_bins": pair_bins(sample, study.hide_below),
+        "private/unused": _unused(sample),
+        "private/boxes": boxes(sample, hide_below),
+        "private/pair_bins": pair_bins(sample, hide_below),
     }
 
 
-def _smallest_cell(sample: Sample) -> float:
-    sizes = np.bincount(2 * sample.pattern + sample.is_event, sample.deliveries)
-    return float(sizes[sizes > 0].min())
-
-
-def _missing(counts: Counts, study: Study) -> pd.DataFrame:
+def _missing(counts: Counts) -> pd.DataFrame:
     records = counts.cells[RECORDS] * counts.cells[ELIGIBLE]
-    columns = {"(outcome)": EVENT} | {name: name for name in study.variables}
+    columns = {OUTCOME: EVENT} | {name: name for name in counts.variables}
     missing = np.array([records[counts.cells[column].isna()].sum() for column in columns.values()])
     return pd.DataFrame({"variable": list(columns), "missing": missing, "share": missing / records.sum()})
 
 
-def _rates(sample: Sample, study: Study, groups: dict[str, Groups]) -> pd.DataFrame:
-    everyone = {"(all)": Groups(np.zeros(len(sample.cells), dtype=int), [""])}
+def _rates(sample: Sample, groups: dict[str, Groups]) -> pd.DataFrame:
+    everyone = {EVERYONE: Groups(np.zeros(len(sample.cells), dtype=int), [""])}
     table = pd.concat(
         [
             pd.DataFrame({"variable": name, "level": each.names}).join(rates_by(sample, each.code))
@@ -69,7 +60,7 @@ def _rates(sample: Sample, study: Study, groups: dict[str, Groups]) -> pd.DataFr
         ],
         ignore_index=True,
     )
-    if study.case_control or study.matched:
+    if not sample.design.gives_rates:
         # Here the share of events was set by the sampling, and is no rate.
         table[["rate", "std_error", "conf_low", "conf_high"]] = np.nan
     return table
@@ -107,11 +98,11 @@ def _characteristics(sample: Sample) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["variable", "outcome", "mean", "sd", "q1", "median", "q3"])
 
 
-def _unused(counts: Counts, sample: Sample, study: Study) -> pd.DataFrame:
+def _unused(sample: Sample) -> pd.DataFrame:
     """Levels with no complete record, and predictors that never vary, whose level is blank."""
-    rows = [(name, "") for name in study.predictors if name not in sample.basis.variables]
+    rows = [(name, "") for name in sample.analysis.predictors if name not in sample.basis.variables]
     for name in sample.basis.variables:
         if name in sample.basis.levels:
-            declared = counts.cells[name].cat.categories
+            declared = sample.counts.cells[name].cat.categories
             rows += [(name, level) for level in declared if level not in sample.basis.levels[name]]
     return pd.DataFrame(rows, columns=["variable", "level"])

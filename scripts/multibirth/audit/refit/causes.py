@@ -8,9 +8,10 @@ import pandas as pd
 
 from multibirth.audit.refit.recomputed import Recomputed
 from multibirth.audit.schema import Model
-from multibirth.counts.table import BABIES, EVENT, RECORDS, SHARE, Counts
-from multibirth.study.formula import margins, model_name
-from multibirth.study.schema import Study
+from multibirth.counts.table import BABIES, EVENT, Counts
+from multibirth.results.terms import Formula
+from multibirth.study.analysis import Analysis
+from multibirth.study.formula import margins, variables_of
 
 MAX_REFERENCES = 20
 
@@ -19,28 +20,25 @@ MAX_REFERENCES = 20
 class Cause:
     description: str  # completes "It is reproduced with ..."
     counts: Counts
-    study: Study
-    link: str
+    analysis: Analysis
 
 
 def usual_causes(model: Model, refit: Recomputed) -> Iterator[Cause]:
-    study, link, cells = refit.study, refit.study.links[0], refit.counts.cells
+    analysis, cells = refit.sample.analysis, refit.counts.cells
 
-    def recoded(description: str, columns: dict[str, pd.Series | float]) -> Cause:
-        return Cause(description, replace(refit.counts, cells=cells.assign(**columns)), study, link)
+    def recoded(description: str, columns: dict[str, pd.Series]) -> Cause:
+        return Cause(description, replace(refit.counts, cells=cells.assign(**columns)), analysis)
 
     yield recoded("the outcome reversed", {EVENT: 1 - cells[EVENT]})
     for other in ("logit", "probit", "cloglog"):
-        if other != link:
-            yield Cause(f"the {other} link", refit.counts, study, other)
+        if other != analysis.lead_link:
+            yield Cause(f"the {other} link", refit.counts, replace(analysis, links=[other]))
 
-    if (cells[SHARE] != 1).any():
-        yield recoded("each baby counted as a delivery", {SHARE: 1.0})
-    elif (cells[BABIES] > 1).any():
-        yield recoded("each baby counted as a delivery", {RECORDS: cells[RECORDS] * np.maximum(cells[BABIES], 1)})
-    else:
-        twice = cells[RECORDS] * np.where(cells[EVENT] == 1, 2, 1)
-        yield recoded("each event counted twice, as twins are when babies are counted", {RECORDS: twice})
+    if analysis.unit != "babies":
+        description = "each event counted twice, as twins are when babies are counted"
+        if (cells[BABIES] > 1).any():
+            description = "each baby counted as a delivery"
+        yield Cause(description, refit.counts, replace(analysis, unit="babies"))
 
     references = [(name, level) for name, levels in refit.sample.basis.levels.items() for level in levels[1:]]
     for name, level in references[:MAX_REFERENCES]:
@@ -55,6 +53,6 @@ def usual_causes(model: Model, refit: Recomputed) -> Iterator[Cause]:
     listed = {basis.all_columns[basis.kept[column]].term for column in columns if column is not None}
     kept = [term for term in basis.terms if term in listed and set(margins(term)) <= listed]
     if kept and kept != basis.terms:
-        splines = {name: df for name, df in study.splines.items() if (name,) in kept}
-        smaller = study.model_copy(update={"model": model_name(kept), "splines": splines})
-        yield Cause(f"the model {model_name(kept)}", refit.counts, smaller, link)
+        splines = {name: df for name, df in analysis.splines.items() if (name,) in kept}
+        smaller = replace(analysis, terms=kept, splines=splines, complete_in=variables_of(kept))
+        yield Cause(f"the model {Formula.of(kept)}", refit.counts, smaller)

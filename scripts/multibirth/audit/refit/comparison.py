@@ -218,8 +218,8 @@ def _compare_selection(model: Model, refit: Recomputed) -> Iterator[Comparison]:
     selection = model.selection
     if not selection:
         return
-    ranking = refit.ranking
-    rows = [] if ranking is None else list(zip(ranking["model"], ranking["aic"], strict=True))
+    # The paper's names are text, so ours are compared as text.
+    rows = [(str(formula), aic) for formula, aic in refit.ranking.items()]
     aics = {model_terms(name): aic for name, aic in rows}
     for name, printed in selection.aic.items():
         yield compare("candidate's AIC", name, printed, allowing(aics.get(model_terms(name))), selection.where)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,40 +14,50 @@ from multibirth.arrays import Floats, Tables
 from multibirth.audit.schema import Slope
 from multibirth.audit.term_names import is_intercept, letters, parts
 from multibirth.counts.table import Counts
-from multibirth.models.fit import Fit
+from multibirth.models.estimates import model_tables
+from multibirth.models.fit import Fit, fit_links
+from multibirth.models.nested import term_tests
 from multibirth.models.profile import contrast_columns, profile_intervals
 from multibirth.models.sample import Sample
-from multibirth.models.tables import fit_links, model_tables
 from multibirth.refusal import Refusal
+from multibirth.results.terms import Formula
 from multibirth.selection.tables import selection_tables
+from multibirth.study.analysis import Analysis
 from multibirth.study.schema import Study
 
 
 @dataclass(frozen=True)
 class Recomputed:
     counts: Counts
-    study: Study  # with the one link that was fitted
+    study: Study  # for the names of its variables, and whether it ranks models
     sample: Sample
     fit: Fit | None  # None under the exact method
     tables: Tables
 
     @classmethod
-    def of(cls, counts: Counts, study: Study, link: str) -> Self:
-        if link != "logit" and (study.matched or study.case_control or study.method == "exact"):
+    def of(cls, counts: Counts, study: Study, analysis: Analysis) -> Self:
+        """The analysis has one link."""
+        link = analysis.lead_link
+        if link != "logit" and (not analysis.design.allows_any_link or analysis.method == "exact"):
             raise Refusal(f"The study's design allows no {link} fit.")
-        study = study.model_copy(update={"links": [link], "method": None if link == "identity" else study.method})
-        sample = Sample.of(counts, study)
-        fits = fit_links(sample, study)
-        return cls(counts, study, sample, next(iter(fits), None), model_tables(sample, study, fits, profile=False))
+        sample = Sample.of(counts, analysis)
+        fits = fit_links(sample)
+        return cls(counts, study, sample, next(iter(fits), None), model_tables(sample, fits, profile=False))
 
     @cached_property
     def overview(self) -> pd.Series:
         return self.tables["models"].iloc[0]
 
     @cached_property
-    def ranking(self) -> pd.DataFrame | None:
+    def ranking(self) -> dict[Formula, float]:
         """Every candidate model and its AIC, best first."""
-        return selection_tables(self.sample, self.study).get("selection")
+        if not self.study.selection:
+            return {}
+        return selection_tables(self.sample)["selection"].set_index("model")["aic"].to_dict()
+
+    @cached_property
+    def _term_tests(self) -> list[Any]:
+        return list(term_tests(self.sample, self.fit.link, self.fit.unpenalised).itertuples()) if self.fit else []
 
     def column(self, name: str) -> int | None:
         """The coefficient that a paper's name means, if it can mean only one."""
@@ -89,12 +99,11 @@ class Recomputed:
 
     def likelihood_root(self, contrast: Floats) -> float | None:
         """The root of the likelihood-ratio statistic, for a coefficient that is a whole term."""
-        if np.count_nonzero(contrast) != 1 or "term_tests" not in self.tables:
+        if np.count_nonzero(contrast) != 1:
             return None
-        basis, tests = self.sample.basis, self.tables["term_tests"]
-        term = ":".join(basis.all_columns[basis.kept[contrast.argmax()]].term)
-        test = tests[(tests["term"] == term) & (tests["df"] == 1)]
-        return float(-ndtri(test["p_value"].iloc[0] / 2)) if len(test) else None
+        term = self.sample.basis.names[contrast.argmax()].variables
+        tests = [test for test in self._term_tests if test.term.variables == term and test.df == 1]
+        return float(-ndtri(tests[0].p_value / 2)) if tests else None
 
     def spellings(self, variable: str, level: str | None) -> set[str]:
         """As in `religion`, `Christianity`, R's `religionChristianity` and patsy's `C(religion)[T.Christianity]`."""
@@ -111,7 +120,7 @@ class Recomputed:
                 self.spellings(variable, basis.levels[variable][part + 1] if variable in basis.levels else None)
                 for variable, part in zip(column.term, column.parts, strict=True)
             ]
-            found.append({parts(column.name), *map(frozenset, product(*each) if 0 < len(each) < 4 else ())})
+            found.append({parts(str(column.name)), *map(frozenset, product(*each) if 0 < len(each) < 4 else ())})
         return found
 
 

@@ -18,7 +18,7 @@ BEFORE_EXCLUSIONS = "before incomplete records are excluded"
 def compare_size(part: Sized, refit: Recomputed) -> Iterator[Comparison]:
     """A paper may count its records before or after leaving out the incomplete ones."""
     (n, events), (all_n, all_events) = (_tally(cells) for cells in _record_sets(refit))
-    earlier = {"n": [all_n, *(count for _, count in refit.sample.flow)], "events": [all_events]}
+    earlier = {"n": [all_n, *(step.records for step in refit.sample.flow)], "events": [all_events]}
     for subject, printed, analysed in (("n", part.n, n), ("events", part.events, events)):
         if printed is not None:
             count = next((count for count in (analysed, *earlier[subject]) if abs(count - printed) <= 0.5), analysed)
@@ -84,7 +84,7 @@ def _splits(name: str, cells: pd.DataFrame, refit: Recomputed) -> Iterator[tuple
 
 
 def _record_sets(refit: Recomputed) -> list[pd.DataFrame]:
-    cells = refit.counts.cells
+    cells = refit.sample.counts.cells
     return [refit.sample.cells, cells[cells[ELIGIBLE] & cells[EVENT].notna()]]
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from multibirth.report.blocks import Block, Card, Heading, Paragraph, Points, Section, Table
 from multibirth.report.sections.wording import sentences
-from multibirth.sharing import digits
+from multibirth.results import digits
 
 PRINTED = "Checks of the printed numbers"
 VERDICTS = ("inconsistent", "suspect", "consistent", "not checkable")
@@ -24,6 +24,7 @@ def audit_section(table: pd.DataFrame, synthetic: bool = False) -> Section:
     checks = [row for row in rows if row.basis == "printed numbers" or row.basis == "records"]
     flagged = [row for row in checks if row.verdict in VERDICTS[:2]]
     shown = flagged[:MAX_FINDINGS]
+    recomputed = "Recomputed (synthetic)" if synthetic else "Recomputed"
     blocks: list[Block] = [
         Paragraph(_tally(checks) if rows else ""),
         Heading("What needs attention"),
@@ -37,7 +38,7 @@ def audit_section(table: pd.DataFrame, synthetic: bool = False) -> Section:
             if synthetic and refitted
             else ""
         ),
-        _table("Published and recomputed figures", refitted, "Recomputed" + " (synthetic)" * synthetic, folded=False),
+        _table("Published and recomputed figures", refitted, recomputed, folded=False),
         Heading("Every other check"),
         _table(
             PRINTED, [r for r in checks if r.basis != "records" and r not in shown], "Implied", folded=bool(flagged)
@@ -88,5 +89,6 @@ def _table(caption: str, rows: list[Any], computed: str, folded: bool) -> Table:
 def _reason(row: Any, shared: dict[str, str]) -> str:
     if row.reason not in shared:
         return row.reason
-    by_construction = row.basis == "synthetic records" and row.verdict == "consistent"
-    return "Synthetic, so by construction; " * by_construction + shared[row.reason]
+    if row.basis == "synthetic records" and row.verdict == "consistent":
+        return f"Synthetic, so by construction; {shared[row.reason]}"
+    return shared[row.reason]

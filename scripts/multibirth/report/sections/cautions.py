@@ -1,10 +1,12 @@
 """What should limit a reader's trust in this run."""
 
+import math
 from collections.abc import Iterator
 
 from multibirth.report.sections.wording import is_clear
-from multibirth.sharing import digits
-from multibirth.sharing.results import Results, link_name
+from multibirth.results import digits
+from multibirth.results.shared import Results, link_name
+from multibirth.results.terms import OUTCOME
 
 EVENTS_A_PARAMETER = 10
 NOTABLE_LOSS = 0.05
@@ -28,26 +30,26 @@ def _estimation(results: Results) -> Iterator[str]:
     if model.separated:
         remedy = {"firth": " Firth's penalised estimates are shown, with profile intervals."}.get(model.method, "")
         yield f"The data are separated: some values go with one outcome only, so no ordinary estimate exists.{remedy}"
-    if any(getattr(row, "collapsed_errors", False) for row in results.rows("models")):
+    if results.table("models")["collapsed_errors"].any():
         yield (
             "A level lies within one cluster, or has one outcome only, so robust errors miss its variation. "
             "Intervals that involve it are too narrow, or blank. Merge it with another level."
         )
-    blank = [row for row in results.rows("coefficients", link=results.lead) if row.estimate != row.estimate]
-    if lost := [results.term(row.term) for row in blank if not getattr(row, "hidden", False)]:
+    blank = [row for row in results.rows("coefficients", link=results.lead) if math.isnan(row.estimate)]
+    if lost := [results.term(row.term) for row in blank if not row.hidden]:
         yield f"The records are too few to estimate {digits.listing(lost)}. Figures that depend on that are blank."
-    if len(results.table("withheld")):
+    if results.withholds_estimates:
         yield (
             "Some estimates and figures are left out, because here they would give away a small count. "
             "The analyst has them in the result tables."
         )
-    slopes = model.parameters - (not results.study.matched)
+    slopes = model.parameters if results.design.is_conditional else model.parameters - 1
     if (rarer := min(model.events, model.n - model.events)) < EVENTS_A_PARAMETER * slopes and model.method != "exact":
         yield (
-            f"The rarer outcome has {digits.number(rarer / slopes, 2)} {results.units} for each coefficient. Below "
-            f"{EVENTS_A_PARAMETER}, estimates tend to be too extreme and their intervals unreliable."
+            f"The rarer outcome has {digits.number(rarer / slopes, 2)} {results.analysis.unit} for each coefficient. "
+            f"Below {EVENTS_A_PARAMETER}, estimates tend to be too extreme and their intervals unreliable."
         )
-    if results.study.has_sampling_design and model.design_df < FEW_CLUSTERS:
+    if results.design.has_robust_errors and model.design_df < FEW_CLUSTERS:
         yield (
             f"The design has only {digits.count(model.design_df)} degrees of freedom, so the intervals may be too "
             "narrow."
@@ -57,30 +59,25 @@ def _estimation(results: Results) -> Iterator[str]:
 def _records(results: Results) -> Iterator[str]:
     study, empty = results.study, []
     for row in results.rows("private/unused"):
-        if row.level:
-            empty.append(f"{results.label(row.variable)} {row.level}")
-        else:
+        if not row.level:
             yield (
                 f"{digits.capital(results.label(row.variable))} has one value in these records, so it is left out of "
                 "the model."
             )
-    # Without a study file, the declared levels are the paper's, and their absence is no news.
-    if empty and not study.records.assumed:
+        elif not study.variables[row.variable].is_open:  # only a declared level's absence is news
+            empty.append(f"{results.label(row.variable)} {row.level}")
+    if empty:
         yield f"There is no complete record for {digits.listing(empty)}, and so no estimate."
-    used = [row for row in results.rows("missing") if row.variable in ("(outcome)", *study.predictors)]
-    if lossy := [
-        f"{results.label(r.variable.strip('()'))} ({digits.percent(r.share, 0)})"
-        for r in used
-        if r.share > NOTABLE_LOSS
-    ]:
+    used = [row for row in results.rows("missing") if row.variable in (OUTCOME, *results.analysis.predictors)]
+    if lossy := [f"{results.label(r.variable)} ({digits.percent(r.share, 0)})" for r in used if r.share > NOTABLE_LOSS]:
         yield (
             f"Many records were left out for an unknown {digits.listing(lossy)}. If they differ from the rest, the "
             "results are biased."
         )
-    for name in study.predictors:
+    for name in results.analysis.predictors:
         if study.variables[name].is_parity(name) and not study.variables[name].parity:
             yield f"If {results.label(name)} as recorded counts this delivery's babies, it contains the outcome."
-    if study.records.plurality and not study.records.delivery and not study.has_sampling_design:
+    if study.records.plurality and not study.records.delivery and not results.design.has_robust_errors:
         yield (
             "Each baby counts as 1/plurality of a delivery. The intervals are right if the records hold every baby "
             "of each delivery, and not if they are a sample of babies."
@@ -90,7 +87,7 @@ def _records(results: Results) -> Iterator[str]:
 def _fit(results: Results) -> Iterator[str]:
     if failed := [row.check for row in results.rows("fit_checks", link=results.lead) if is_clear(row)]:
         names = digits.listing([name.removesuffix(" test") for name in failed])
-        yield f"The {link_name(results.lead)} model fails the {names} test{'s' * (len(failed) > 1)} of fit."
+        yield f"The {link_name(results.lead)} model fails the {names} {'tests' if len(failed) > 1 else 'test'} of fit."
     if curved := [results.label(row.variable) for row in results.rows("spline_checks") if is_clear(row)]:
         yield (
             f"A curve fits {digits.listing(curved)} better than the model's straight line, so one slope oversimplifies."

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from multibirth.report.blocks import Block, Figure, Heading, Section, Table
-from multibirth.report.sections.wording import degrees, hiding_note, sentences, unless_hidden
-from multibirth.sharing import digits
-from multibirth.sharing.disclosure import CONFUSION
-from multibirth.sharing.results import Results, link_name
+from multibirth.report.sections.wording import hiding_note, sentences, test_cells, unless_hidden
+from multibirth.results import digits
+from multibirth.results.hiding import CONFUSION
+from multibirth.results.shared import Results, link_name
 
 MAX_WINNERS_SHOWN = 8
 
@@ -18,7 +18,7 @@ def checks_section(results: Results) -> Section:
             f"Calibration (left) and binned residuals (right) of the {link_name(results.lead)} model, in groups "
             "of rising risk.",
             "A good fit keeps to the dashed lines"
-            + ("" if results.study.has_sampling_design else ", with about 19 in 20 residuals inside the band"),
+            + ("" if results.design.has_robust_errors else ", with about 19 in 20 residuals inside the band"),
         ),
         "Observed against predicted chances, and their differences, in groups of rising risk.",
     )
@@ -34,10 +34,7 @@ def checks_section(results: Results) -> Section:
 def _tests(results: Results) -> Table:
     named = [(row.check, row) for row in results.rows("fit_checks")]
     named += [(f"spline of {results.label(row.variable)}", row) for row in results.rows("spline_checks")]
-    rows = [
-        [link_name(row.link), name, row.test, digits.fixed(row.statistic, 2), degrees(row), digits.p_value(row.p_value)]
-        for name, row in named
-    ]
+    rows = [[link_name(row.link), name, *test_cells(row)] for name, row in named]
     note = "A small p is evidence of misfit. Among very many records, even a slight misfit gives one."
     return Table("Tests of fit", ["Link", "Check", "Test", "Statistic", "df", "p"], rows, note, text_columns=3)
 
@@ -73,7 +70,7 @@ def _classification(results: Results) -> Table:
     note = sentences(
         "An event is predicted above the threshold. Youden's maximises sensitivity plus specificity in these "
         "same records, and so flatters the model.",
-        bool(results.study.survey) and "Counts are weighted.",
+        results.design.is_survey and "Counts are weighted.",
         hiding_note(results, found),
     )
     return Table("Confusion matrix", ["Link and rule", "Threshold", *cells, "Sensitivity", "Specificity"], rows, note)

@@ -1,12 +1,23 @@
 """The size of each association, on the scales that readers use."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 from multibirth.report.blocks import Block, Calculator, Figure, Heading, Paragraph, Section, Table
-from multibirth.report.sections.wording import METHODS, estimate, hiding_note, odds_ratio, sentences, unless_hidden
-from multibirth.sharing import digits
-from multibirth.sharing.results import Results, link_name
+from multibirth.report.sections.wording import (
+    INTERACTION_NOTE,
+    METHODS,
+    SPLINE_NOTE,
+    estimate,
+    hiding_note,
+    odds_ratio,
+    sentences,
+    unless_hidden,
+)
+from multibirth.results import digits
+from multibirth.results.shared import Results, link_name
+from multibirth.results.terms import INTERCEPT, Product
 
 
 def effects_section(results: Results) -> Section:
@@ -15,6 +26,7 @@ def effects_section(results: Results) -> Section:
         "Size of the associations",
         [
             _odds_ratios(results),
+            _models_side_by_side(results),
             _profile_intervals(results),
             _marginal_effects(results),
             Figure(
@@ -36,9 +48,9 @@ def calculator_section(results: Results) -> Section:
         return Section("Calculator", [])
     variables = [
         row | {"label": results.label(row["variable"]), "shown_range": " to ".join(map(digits.plain, row["range"]))}
-        for row in results.table("private/variables").to_dict("records")
+        for row in results.table("private/variables").drop(columns="hidden").to_dict("records")
     ]
-    columns = results.table("private/columns").to_dict("records")
+    columns = results.table("private/columns").drop(columns="hidden").to_dict("records")
     text = sentences(
         f"Choose values to see what the {link_name(results.lead)} model predicts.",
         "The answer rests on synthetic records." if results.study.synthetic else "It holds for records like these.",
@@ -69,6 +81,33 @@ def _odds_ratios(results: Results) -> Table:
     )
 
 
+def _models_side_by_side(results: Results) -> Table:
+    found, models = results.rows("model_comparison", link=results.lead), dict[str, Any]()
+    cells: dict[Product, dict[str, str]] = {}
+    for row in found:
+        models[row.model] = row
+        if row.term != INTERCEPT:
+            size = odds_ratio(row) if results.lead == "logit" else estimate(row)
+            cells.setdefault(row.term, {})[row.model] = unless_hidden(row, size)[0]
+    rows = [[results.term(term), *(sizes.get(name, "") for name in models)] for term, sizes in cells.items()]
+    for heading, column, decimals in ((results.analysis.unit, "n", 0), ("events", "events", 0), ("AIC", "aic", 2)):
+        if models:
+            figures = (unless_hidden(row, digits.fixed(getattr(row, column), decimals))[0] for row in models.values())
+            rows.append([digits.capital(heading), *figures])
+    methods = {name: METHODS[row.method] for name, row in models.items() if row.method != results.model.method}
+    note = sentences(
+        *(f"{digits.capital(name)}: {results.model_name(row.formula)}." for name, row in models.items()),
+        "Each model keeps to the main one's records, less any that lack a variable of its own.",
+        "AICs compare only between models of the same records.",
+        any(len(term.factors) > 1 for term in cells) and INTERACTION_NOTE,
+        bool(results.study.splines) and SPLINE_NOTE,
+        *(f"{digits.capital(name)} was fitted by {method}." for name, method in methods.items()),
+        hiding_note(results, found),
+    )
+    measure = "Odds ratios" if results.lead == "logit" else f"{digits.capital(link_name(results.lead))} coefficients"
+    return Table(f"{measure} (95% CI) in each model", ["Term", *map(digits.capital, models)], rows, note)
+
+
 def _profile_intervals(results: Results) -> Table:
     rows = [
         [
@@ -77,7 +116,7 @@ def _profile_intervals(results: Results) -> Table:
             digits.interval(row.estimate, row.profile_low, row.profile_high, 2),
         ]
         for row in results.rows("coefficients")
-        if results.model.method != "firth" and getattr(row, "profile_low", float("nan")) <= row.estimate
+        if results.model.method != "firth" and not math.isnan(row.profile_low)
     ]
     note = "Where these differ much from the Wald intervals of Table 2, trust these."
     header = ["Link", "Term", "Estimate (95% profile CI)"]
@@ -121,7 +160,7 @@ def _modification(results: Results) -> Iterator[Block]:
 
 
 def _additive(row: Any, measure: str, scale: float) -> str:
-    value, low, high = (scale * getattr(row, measure + end, float("nan")) for end in ("", "_low", "_high"))
+    value, low, high = (scale * getattr(row, measure + end) for end in ("", "_low", "_high"))
     return digits.interval(value, low, high, 1)
 
 

@@ -1,20 +1,22 @@
 """The first section: what was found, in plain words. Every sentence is computed."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 from multibirth.report.blocks import Figure, Points, Section
 from multibirth.report.sections.cautions import cautions
-from multibirth.report.sections.wording import estimate, grade, is_clear, odds_ratio, rate, sentences
-from multibirth.sharing import digits
-from multibirth.sharing.results import Results, link_name
+from multibirth.report.sections.wording import estimate, grade, is_clear, is_tested, odds_ratio, rate, sentences
+from multibirth.results import digits
+from multibirth.results.shared import Results, link_name
+from multibirth.results.terms import Product
 
 MAX_EFFECTS_A_VARIABLE = 3
 
 
 def findings_section(results: Results) -> Section:
     found = [_overall(results), *_associations(results), *_interactions(results), _discrimination(results)]
-    adjusted = len(results.study.predictors) > 1
+    adjusted = len(results.analysis.predictors) > 1
     forest = Figure(
         "forest",
         sentences(
@@ -28,17 +30,17 @@ def findings_section(results: Results) -> Section:
 
 
 def _overall(results: Results) -> str:
-    row, study = results.rows("rates")[0], results.study
-    total = f"{digits.count(results.model.n)} {results.units}"
+    row = results.rows("rates")[0]
+    total = f"{digits.count(results.model.n)} {results.analysis.unit}"
     if row.hidden:
         return f"{total} were analysed. One outcome was too rare among them for its count to be shown."
     counted = f"{digits.capital(results.event)} was recorded in {digits.count(row.events)} of {total}"
     if row.events % 1 > 1e-6:
         counted += " (a twin counts as half of one)"
-    if study.case_control or study.matched:
+    if not results.design.gives_rates:
         return f"{counted}. They were chosen by their outcome, so this is not a rate."
     per_1000 = rate(row, "95% CI ").replace(" (", " per 1,000 (")
-    if study.survey:
+    if results.design.is_survey:
         return f"{counted}. Weighted by the survey design, the rate is {per_1000}."
     return f"{counted}: {per_1000}. This rate describes these records, not the population."
 
@@ -46,18 +48,18 @@ def _overall(results: Results) -> str:
 def _associations(results: Results) -> Iterator[str]:
     if results.study.method == "exact":
         for row in results.rows("coefficients"):
-            if row.estimate == row.estimate:
+            if not math.isnan(row.estimate):
                 yield (
                     f"{results.term(row.term)}: exact odds ratio {odds_ratio(row, lead='95% CI ')}, "
                     f"{digits.p_phrase(row.p_value)}."
                 )
         return
-    unclear, interactions = [], [row.term for row in results.rows("term_tests", link=results.lead) if is_clear(row)]
-    modifiers = {name for term in interactions if ":" in term for name in term.split(":")}
-    for variable in results.study.predictors:
-        rows = [row for row in results.rows("effects", link=results.lead, variable=variable) if row.p_value >= 0]
+    unclear, clear_terms = [], [row.term for row in results.rows("term_tests", link=results.lead) if is_clear(row)]
+    modifiers = {name for term in clear_terms if len(term.variables) > 1 for name in term.variables}
+    for variable in results.analysis.predictors:
+        rows = list(filter(is_tested, results.rows("effects", link=results.lead, variable=variable)))
         clear = sorted(filter(is_clear, rows), key=lambda row: row.p_value)
-        tests = results.rows("term_tests", link=results.lead, term=variable)
+        tests = results.rows("term_tests", link=results.lead, term=Product.of((variable,)))
         if (
             clear
             and len({row.level for row in rows}) > 1
@@ -74,7 +76,7 @@ def _associations(results: Results) -> Iterator[str]:
             yield _effect(results, row)
         if (more := len(clear) - MAX_EFFECTS_A_VARIABLE) > 0:
             yield (
-                f"The forest plot and tables show {more} more clear difference{'s' * (more > 1)} by "
+                f"The forest plot and tables show {digits.counted(more, 'more clear difference')} by "
                 f"{results.label(variable)}."
             )
         if rows and not clear and any(map(is_clear, tests)):
@@ -94,7 +96,8 @@ def _effect(results: Results, row: Any) -> str:
     move = f"for {label} {row.level} than for {row.versus}" if row.level else f"with each further {unit} of {label}"
     if not row.level and unit != "unit" and unit in label:
         move = f"with each further {unit}"
-    where = f", where {results.within(row, ' was ', ' and ')}" if row.within else ""
+    held = " and ".join(results.factor(factor, " was ") for factor in row.within.factors)
+    where = f", where {held}" if held else ""
     if results.lead == "logit":
         size = f"odds ratio {odds_ratio(row, lead='95% CI ')}"
         return f"The odds of {results.event} were {direction} {move}{where}: {size}."
@@ -104,8 +107,8 @@ def _effect(results: Results, row: Any) -> str:
 
 def _interactions(results: Results) -> Iterator[str]:
     for row in results.rows("term_tests", link=results.lead):
-        if ":" in row.term and row.p_value >= 0:
-            first, *others = map(results.label, row.term.split(":"))
+        if len(row.term.variables) > 1 and is_tested(row):
+            first, *others = map(results.label, row.term.variables)
             verdict = "differed" if is_clear(row) else "did not clearly differ"
             yield (
                 f"The association with {first} {verdict} by {digits.listing(others)} ({digits.p_phrase(row.p_value)})."
@@ -114,7 +117,7 @@ def _interactions(results: Results) -> Iterator[str]:
 
 def _discrimination(results: Results) -> str:
     auc = results.model.auc
-    if auc != auc:
+    if math.isnan(auc):
         return ""
     meaning = ": it says little about any one case" if auc < 0.7 else ", on the records that it was fitted to"
     quality = "nil" if grade(auc) == "none" else grade(auc)

@@ -1,30 +1,30 @@
 """A methods paragraph that says what ran, and only that."""
 
+import math
+
 from multibirth.report.blocks import Paragraph, Section
 from multibirth.report.sections.wording import METHODS, sentences
-from multibirth.sharing import digits
-from multibirth.sharing.results import Results, link_name
+from multibirth.results import digits
+from multibirth.results.shared import Results, link_name
+from multibirth.results.terms import Product
 
 
 def methods_section(results: Results, versions: dict[str, str]) -> Section:
     software = (
         f"Tests were two-sided, and intervals are 95%. We used multibirth {versions['multibirth']}, in Python "
-        f"{versions['python']}."
+        f"{versions['python']} with statsmodels {versions['statsmodels']}."
     )
     texts = [sentences(_records(results), _model(results), _errors(results)), sentences(_further(results), software)]
     return Section("Methods", [Paragraph(text) for text in texts])
 
 
 def _records(results: Results) -> str:
-    study = results.study
+    records = results.study.records
+    kind = f"synthetic {results.analysis.unit}" if results.study.synthetic else results.analysis.unit
     return sentences(
-        f"We analysed {digits.count(results.model.n)} {'synthetic ' * study.synthetic}{results.units} with "
-        "complete data.",
-        "Babies of one delivery were counted once."
-        if study.records.delivery
-        else bool(study.records.plurality)
-        and study.records.row != "delivery"
-        and "Each baby counted as 1/plurality of a delivery.",
+        f"We analysed {digits.count(results.model.n)} {kind} with complete data.",
+        bool(records.delivery) and "Babies of one delivery were counted once.",
+        bool(records.plurality and not records.delivery) and "Each baby counted as 1/plurality of a delivery.",
         *(row.note for row in results.rows("private/notes")),
     )
 
@@ -34,7 +34,7 @@ def _model(results: Results) -> str:
     for model in results.rows("models"):
         by_method.setdefault(model.method, []).append(link_name(model.link))
     fitted = [f"{digits.listing(links)} regression by {METHODS[method]}" for method, links in by_method.items()]
-    terms = [results.term(":".join(term)) for term in results.terms]
+    terms = [results.term(Product.of(term)) for term in results.terms]
     return sentences(
         f"We related {results.event} to {digits.listing(terms)}, using {', and '.join(fitted)}.",
         *(
@@ -44,7 +44,7 @@ def _model(results: Results) -> str:
         ),
         results.model.separated and "The data were separated, so maximum-likelihood estimates did not exist.",
         "firth" in by_method and "For predictions, the intercept was refitted without the penalty.",
-        bool(study.matched) and "The likelihood was conditioned on the number of events in each matched set.",
+        results.design.is_conditional and "The likelihood was conditioned on the number of events in each matched set.",
         study.case_control
         and (
             "The intercept and predictions were corrected to a prevalence of "
@@ -54,24 +54,9 @@ def _model(results: Results) -> str:
 
 
 def _errors(results: Results) -> str:
-    study, method = results.study, results.model.method
-    if study.survey:
-        parts = [
-            name
-            for key, name in (("weights", "weights"), ("strata", "strata"), ("psu", "primary sampling units"))
-            if getattr(study.survey, key)
-        ]
-        return (
-            f"Errors were linearised under the survey's {digits.listing(parts) or 'design'}, with excluded records "
-            f"kept in the design, and t tests had {digits.count(results.model.df_test)} degrees of freedom."
-        )
-    if study.sample_of_babies:
-        return "As the babies were a sample, 1/plurality was a sampling weight, and errors were linearised accordingly."
-    if study.cluster:
-        return (
-            f"Errors were robust to clustering by {study.cluster}, among {digits.count(results.model.design_df + 1)} "
-            "clusters."
-        )
+    study, model, method = results.study, results.model, results.model.method
+    if results.design.has_robust_errors:
+        return results.design.errors_in_words(digits.count(model.df_test), digits.count(model.design_df + 1))
     return sentences(
         {
             "firth": "Intervals and tests came from the profile penalised likelihood.",
@@ -88,30 +73,21 @@ def _further(results: Results) -> str:
         f"the {name.removesuffix(' test')} test"
         for name in dict.fromkeys(row.check for row in results.rows("fit_checks"))
     ]
-    checks += ["splines of the numeric variables"] * bool(results.rows("spline_checks"))
-    checks += ["residuals and influence measures"] * bool(results.rows("influence"))
-    drawn = (
-        "PSUs within strata"
-        if study.survey and study.survey.psu
-        else "clusters"
-        if study.cluster
-        else "matched sets"
-        if study.matched
-        else "records"
-    )
+    if results.rows("spline_checks"):
+        checks.append("splines of the numeric variables")
+    if results.rows("influence"):
+        checks.append("residuals and influence measures")
+    drawn, criterion = results.design.resampled, "design-based AIC" if results.design.is_sampled else "AIC"
+    interval = "" if math.isnan(model.auc_low) else ", with the interval of DeLong"
     return sentences(
         bool(kinds) and f"Whole terms were assessed by {digits.listing(kinds)} tests.",
         bool(len(ranking))
         and (
             f"We ranked {'all' if ranking['all_listed'].all() else 'by branch and bound the'} subsets of the terms "
-            f"that respect marginality by {'design-based ' * study.is_survey}AIC, on the same records."
+            f"that respect marginality by {criterion}, on the same records."
         ),
         bool(results.rows("marginal_effects")) and "Average marginal effects have delta-method errors.",
-        model.auc == model.auc
-        and (
-            "Discrimination is the area under the ROC "
-            f"curve{', with the interval of DeLong' * (model.auc_low == model.auc_low)}."
-        ),
+        not math.isnan(model.auc) and f"Discrimination is the area under the ROC curve{interval}.",
         bool(checks) and f"Fit was checked by {digits.listing(checks)}.",
         study.bootstrap and f"We drew {study.bootstrap.replicates:,} bootstrap samples of {drawn} (seed {study.seed}).",
         study.imputation

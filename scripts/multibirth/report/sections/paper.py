@@ -8,8 +8,8 @@ from multibirth.report.sections import wording
 from multibirth.report.sections.regression import regression_blocks
 from multibirth.report.sections.selection import selection_blocks
 from multibirth.report.sections.wording import GRADES, hiding_note, is_clear, sentences, unless_hidden
-from multibirth.sharing import digits
-from multibirth.sharing.results import Results, link_name
+from multibirth.results import digits
+from multibirth.results.shared import Results, link_name
 
 DIAGNOSTIC_FIGURES = {"logit": "Figure 3", "probit": "Figure 4"}
 
@@ -71,7 +71,7 @@ def _diagnostics(results: Results) -> Iterator[Block]:
 
 
 def _discrimination(results: Results) -> Iterator[Block]:
-    models = [model for model in results.rows("models") if model.auc == model.auc]
+    models = [model for model in results.rows("models") if not math.isnan(model.auc)]
     if not models:
         return
     areas = [f"{digits.interval(m.auc, m.auc_low, m.auc_high, 3, '95% CI ')} for {link_name(m.link)}" for m in models]
@@ -79,7 +79,7 @@ def _discrimination(results: Results) -> Iterator[Block]:
         f"DeLong's paired test finds {'a' if is_clear(row) else 'no clear'} difference between "
         f"{link_name(row.link)} and {link_name(row.other)} ({digits.p_phrase(row.p_value)})."
         for row in results.rows("auc_tests")
-        if row.p_value >= 0
+        if wording.is_tested(row)
     ]
     no_interval = (
         math.isnan(models[0].auc_low)

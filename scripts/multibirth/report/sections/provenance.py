@@ -17,6 +17,6 @@ def provenance_section(description: dict[str, Any], source: str | None = None) -
             Paragraph(source or ""),
             Table("Input files", ["SHA-256", "File"], inputs, text_columns=2, folded=len(inputs) > 12),
             Paragraph(f"Commit {description['commit']}, code digest {description['code']}. Versions: {versions}."),
-            *[Listing("The study, with every default filled in", study)] * bool(description["study"]),
+            Listing("The study, with every default filled in", study if description["study"] else ""),
         ],
     )

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from multibirth.report.blocks import Block, Heading, Paragraph, Table
 from multibirth.report.sections import wording
 from multibirth.report.sections.wording import METHODS, hiding_note, is_clear, sentences, unless_hidden
-from multibirth.sharing import digits
-from multibirth.sharing.results import Results, link_name
+from multibirth.results import digits
+from multibirth.results.shared import Results, link_name
+from multibirth.results.terms import INTERCEPT
 
 
 def regression_blocks(results: Results) -> Iterator[Block]:
@@ -23,18 +24,12 @@ def regression_blocks(results: Results) -> Iterator[Block]:
             limits = digits.BLANK if math.isnan(row.estimate) else f"{low} to {high}"
             cells = [value, error, digits.fixed(row.statistic, 2), digits.p_value(row.p_value), limits]
             if has_ratios:
-                cells.append(wording.odds_ratio(row) if model.link == "logit" and row.term != "intercept" else "")
+                cells.append(wording.odds_ratio(row) if model.link == "logit" and row.term != INTERCEPT else "")
             rows.append([results.term(row.term), *unless_hidden(row, *cells)])
-    method, is_t = results.model.method, study.is_survey
-    header = [
-        "Term",
-        "Estimate",
-        "Standard error",
-        "t" if is_t else "z",
-        "p",
-        "95% CI",
-        *["Odds ratio (95% CI)"] * has_ratios,
-    ]
+    method = results.model.method
+    header = ["Term", "Estimate", "Standard error", "t" if results.design.is_sampled else "z", "p", "95% CI"]
+    if has_ratios:
+        header.append("Odds ratio (95% CI)")
     references = [
         f"{results.label(name)} {level}" for name, level in results.references.items() if (name,) in results.terms
     ]
@@ -43,13 +38,13 @@ def regression_blocks(results: Results) -> Iterator[Block]:
             "firth": "Intervals and tests come from the profile of the penalised likelihood; z is its signed root.",
             "exact": "Intervals and p-values are exact. An estimate with an infinite limit is median unbiased.",
         }.get(
-            method, "Wald tests and intervals" + (", from design-based errors." if study.has_sampling_design else ".")
+            method,
+            "Wald tests and intervals" + (", from design-based errors." if results.design.has_robust_errors else "."),
         ),
         "identity" in study.links and "The linear probability model has robust errors.",
         bool(references) and f"Reference: {digits.listing(references)}.",
-        any(len(term) > 1 for term in results.terms)
-        and "A variable that is in an interaction has its own row at the other's reference level, or at zero.",
-        bool(study.splines) and "Primed terms are the curved parts of a spline, and mean nothing alone.",
+        any(len(term) > 1 for term in results.terms) and wording.INTERACTION_NOTE,
+        bool(study.splines) and wording.SPLINE_NOTE,
         bool(study.case_control) and "The intercept is corrected to the known prevalence.",
         hiding_note(results, results.rows("coefficients")),
     )
@@ -58,17 +53,7 @@ def regression_blocks(results: Results) -> Iterator[Block]:
     yield Table(f"Regression of {results.event}", header, rows, note, "Table 2")
     yield _slopes(results)
     yield _fit_statistics(results)
-    tests = [
-        [
-            link_name(row.link),
-            results.term(row.term),
-            row.test,
-            digits.fixed(row.statistic, 2),
-            wording.degrees(row),
-            digits.p_value(row.p_value),
-        ]
-        for row in results.rows("term_tests")
-    ]
+    tests = [[link_name(r.link), results.term(r.term), *wording.test_cells(r)] for r in results.rows("term_tests")]
     note = "Each term is tested given all the others, except those that contain it."
     yield Table("Tests of whole terms", ["Link", "Term", "Test", "Statistic", "df", "p"], tests, note, text_columns=3)
 
@@ -79,7 +64,7 @@ def _agreement(results: Results) -> str:
         pairs = [
             (a, b)
             for a, b in zip(lead, results.rows("coefficients", link=link), strict=True)
-            if a.term != "intercept" and a.p_value >= 0
+            if a.term != INTERCEPT and wording.is_tested(a)
         ]
         differ = [results.term(a.term) for a, b in pairs if is_clear(a) != is_clear(b) or a.estimate * b.estimate < 0]
         both = f"The {link_name(results.lead)} and {link_name(link)} models"
@@ -113,22 +98,16 @@ def _fit_statistics(results: Results) -> Table:
         "null_deviance": "Null deviance",
         "dispersion": "Deviance / df",
         "pearson_dispersion": "Pearson chi-square / df",
-        "aic": "Design-based AIC" if results.study.is_survey else "AIC",
+        "aic": "Design-based AIC" if results.design.is_sampled else "AIC",
         "bic": "BIC",
     }
-    special = {"df_residual": digits.count, "deviance_p": digits.p_value}
     rows = [
-        [
-            name,
-            *map(
-                special.get(column, lambda x, d=3 if "dispersion" in column else 2: digits.fixed(x, d)), models[column]
-            ),
-        ]
+        [name, *(_fit_statistic(column, value) for value in models[column])]
         for column, name in measures.items()
-        if column in models and models[column].notna().any()
+        if models[column].notna().any()
     ]
     note = sentences(
-        "dispersion" in models
+        bool(models["dispersion"].notna().any())
         and (
             "On records of single outcomes, neither the deviance nor its ratio to df tests the fit: see the model "
             "checks."
@@ -139,3 +118,9 @@ def _fit_statistics(results: Results) -> Table:
     return Table(
         "Fit statistics", ["Measure", *(digits.capital(link_name(link)) for link in models["link"])], rows, note
     )
+
+
+def _fit_statistic(column: str, value: float) -> str:
+    if column == "deviance_p":
+        return digits.p_value(value)
+    return digits.count(value) if column == "df_residual" else digits.fixed(value, 3 if "dispersion" in column else 2)

@@ -7,8 +7,9 @@ import pandas as pd
 
 from multibirth.report.blocks import Block, Heading, Paragraph, Table
 from multibirth.report.sections.wording import sentences
-from multibirth.sharing import digits
-from multibirth.sharing.results import Results, link_name
+from multibirth.results import digits
+from multibirth.results.shared import Results, link_name
+from multibirth.results.terms import Formula
 
 MAX_MODELS_SHOWN = 32
 
@@ -27,9 +28,9 @@ def selection_blocks(results: Results) -> Iterator[Block]:
 
 
 def _winners(results: Results, table: pd.DataFrame, among: str) -> str:
-    links: dict[str, list[str]] = {}
+    links: dict[Formula, list[str]] = {}
     for row in table.groupby("link", sort=False).head(1).itertuples():
-        links.setdefault(str(row.model), []).append(link_name(str(row.link)))
+        links.setdefault(row.model, []).append(link_name(str(row.link)))
     best = "; and ".join(f"“{results.model_name(model)}” for {digits.listing(names)}" for model, names in links.items())
     close = int((table[table["link"] == results.lead]["delta"] < 2).sum()) - 1
     rivals = f"{close} other model{'s are' if close > 1 else ' is'}" if close else "no other model is"
@@ -43,14 +44,14 @@ def _ranking(results: Results, table: pd.DataFrame, caption: str, label: str) ->
     models = list(dict.fromkeys([*table[table["link"] == results.lead]["model"], *table["model"]]))
     separated, rows = set(table[table["separated"]]["model"]), []
     for model in models[:MAX_MODELS_SHOWN]:
-        rows.append([results.model_name(model) + " †" * (model in separated)])
+        rows.append([results.model_name(model) + (" †" if model in separated else "")])
         for row in (found.get((model, link)) for link in links):
             weight = digits.fixed(row.weight, 3) if row and row.weight >= 0.001 else "<0.001"
             rows[-1] += [digits.fixed(row.aic, 2), digits.fixed(row.delta, 2), weight] if row else [digits.BLANK] * 3
     header = ["Model", *(name for link in links for name in (f"{digits.capital(link_name(link))} AIC", "Δ", "Weight"))]
     note = sentences(
         "Every model is fitted to the same records. Δ is its AIC less the lowest.",
-        results.study.is_survey and "The AIC is design-based.",
+        results.design.is_sampled and "The AIC is design-based.",
         not table["all_listed"].all()
         and "Only the best models are listed, found by an exact search. The weights are over those listed.",
         len(models) > MAX_MODELS_SHOWN and f"The best {MAX_MODELS_SHOWN} of {len(models):,} are shown.",

@@ -1,12 +1,15 @@
 """Phrases that several sections share."""
 
+import math
 from typing import Any
 
 from multibirth.models.inference import ALPHA
-from multibirth.sharing import digits
-from multibirth.sharing.results import Results
+from multibirth.results import digits
+from multibirth.results.shared import Results
 
 HIDDEN = "hidden"
+INTERACTION_NOTE = "A variable that is in an interaction has its own row at the other's reference level, or at zero."
+SPLINE_NOTE = "Primed terms are the curved parts of a spline, and mean nothing alone."
 METHODS = {
     "ml": "maximum likelihood",
     "firth": "Firth's penalised likelihood",
@@ -29,16 +32,20 @@ def grade(auc: float) -> str:
     return next((name for least, _, name in GRADES if auc >= least), digits.BLANK)
 
 
+def is_tested(row: Any) -> bool:
+    return not math.isnan(row.p_value)
+
+
 def is_clear(row: Any) -> bool:
     return bool(row.p_value < ALPHA)
 
 
 def unless_hidden(row: Any, *cells: str) -> list[str]:
-    return [HIDDEN if getattr(row, "hidden", False) and cell == digits.BLANK else cell for cell in cells]
+    return [HIDDEN if row.hidden and cell == digits.BLANK else cell for cell in cells]
 
 
 def hiding_note(results: Results, rows: list[Any]) -> str:
-    if not any(getattr(row, "hidden", False) for row in rows):
+    if not any(row.hidden for row in rows):
         return ""
     return (
         f"Counts of 1 to {results.study.hide_below - 1} are hidden, and so are the figures that would give them away."
@@ -62,5 +69,7 @@ def rate(row: Any, lead: str = "") -> str:
     return digits.interval(1000 * row.rate, 1000 * row.conf_low, 1000 * row.conf_high, 1, lead)
 
 
-def degrees(row: Any) -> str:
-    return ", ".join(digits.count(df) for df in (row.df, getattr(row, "df_denominator", float("nan"))) if df == df)
+def test_cells(row: Any) -> list[str]:
+    """The test, its statistic, df and p-value."""
+    degrees = ", ".join(digits.count(df) for df in (row.df, row.df_denominator) if not math.isnan(df))
+    return [row.test, digits.fixed(row.statistic, 2), degrees, digits.p_value(row.p_value)]

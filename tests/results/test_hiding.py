@@ -3,9 +3,8 @@ import pandas as pd
 import pytest
 
 import multibirth
-from multibirth.report.blocks import Table
-from multibirth.sharing.disclosure import suppressed
-from pages import document_of, results_of
+from multibirth.results.hiding import suppressed
+from pages import results_of, table_of
 from registers import ward, write_plain_study, write_study
 
 CELLS = {"a": (40, 300), "b": (3, 97), "c": (21, 150), "d": (33, 260)}
@@ -14,11 +13,6 @@ CELLS = {"a": (40, 300), "b": (3, 97), "c": (21, 150), "d": (33, 260)}
 def sites(cells=CELLS):
     rows = [(y, name) for name, (events, others) in cells.items() for y in [1] * events + [0] * others]
     return pd.DataFrame(rows, columns=["y", "site"]).assign(x=lambda table: np.arange(len(table)) % 23)
-
-
-def table_of(study, caption):
-    table = next(table for table in document_of(study).blocks(Table) if table.caption.startswith(caption))
-    return {row[0]: row[1:] for row in table.rows}
 
 
 def test_a_small_count_is_hidden_with_its_rate_its_crude_ratio_and_a_second_row(tmp_path):
@@ -32,7 +26,7 @@ def test_a_small_count_is_hidden_with_its_rate_its_crude_ratio_and_a_second_row(
 def test_a_one_predictor_model_does_not_give_the_count_back(tmp_path):
     results = results_of(write_plain_study(tmp_path, sites(), "site"))
     shown = results.table("coefficients", link="logit").dropna(subset="estimate")
-    assert shown["term"].tolist() == ["intercept", "site=d"]
+    assert shown["term"].map(str).tolist() == ["intercept", "site=d"]
     assert not len(results.table("predictions")) and not len(results.table("private/columns"))
 
 
@@ -40,7 +34,7 @@ def test_a_number_with_two_values_hides_its_mean_and_crude_ratio(tmp_path):
     rows = sites().assign(site=lambda table: (table["site"] == "b").astype(int))
     results = results_of(write_plain_study(tmp_path, rows, "site + x"))
     assert results.table("characteristics", variable="site")["mean"].isna().all()
-    assert results.table("odds_ratios", term="site")["crude_odds_ratio"].isna().all()
+    assert results.table("odds_ratios", variable="site")["crude_odds_ratio"].isna().all()
 
 
 def test_three_events_in_all_are_not_given_away(tmp_path):
@@ -54,6 +48,23 @@ def test_a_few_exclusions_cannot_be_found_by_subtraction(tmp_path):
     study = write_study(tmp_path, rows.assign(age=rows["age"].mask(rows.index < 3)))
     assert list(table_of(study, "Every row").values()) == [["", "about 600"], ["number hidden", "601"], ["", "601"]]
     assert table_of(study, "Missing")["age"] == ["hidden", "hidden"]
+
+
+def test_a_small_count_of_two_variables_is_hidden_though_neither_has_one_alone(tmp_path):
+    cells = {"aa": (3, 97), "ab": (20, 90), "ac": (25, 99), "ba": (18, 80), "bb": (22, 85), "bc": (30, 150)}
+    rows = sites(cells).assign(u=lambda table: table["site"].str[0], v=lambda table: table["site"].str[1])
+    results = results_of(write_plain_study(tmp_path, rows.drop(columns="site"), "u + v + x", survey={}))
+    pairs = results.table("two_way_rates")
+    assert not results.table("rates")["hidden"].any()
+    assert set((pairs["level"] + pairs["group"])[pairs["rate"].isna()]) == {"aa", "ab", "ba", "bb"}
+    assert pairs["events"].dropna().tolist() == [25, 30]
+
+
+def test_a_further_model_gives_no_count_back(tmp_path):
+    rows = sites().assign(z=lambda table: (table["x"] % 3).mask(table.index.isin([100, 101])))
+    study = write_plain_study(tmp_path, rows, "site + x", models={"crude": "site", "gappy": "x + z"})
+    shown = table_of(study, "Odds ratios (95% CI) in each")
+    assert shown["site: b"][0] != "hidden" == shown["site: b"][1] == shown["AIC"][1] == shown["Records"][2]
 
 
 def test_hiding_can_be_switched_off(tmp_path):

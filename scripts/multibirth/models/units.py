@@ -9,7 +9,7 @@ from multibirth.arrays import Flags, Floats, Integers, group_rows, sum_by
 
 
 @dataclass(frozen=True)
-class Design:
+class SamplingUnits:
     """Units drawn independently within strata. A unit is a PSU, a cluster, a matched set or one record."""
 
     unit: Integers  # of each analysed cell
@@ -54,6 +54,6 @@ class Design:
         for members in np.split(order, np.flatnonzero(np.diff(self.stratum[order])) + 1):
             draws = self.draws[members]
             if (units := draws.sum()) > 1:
-                drawn = units - rescaled
+                drawn = units - 1 if rescaled else units
                 times[members] = random.multinomial(drawn, draws / units) / draws * units / drawn
         return times[self.unit]

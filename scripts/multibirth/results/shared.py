@@ -2,13 +2,17 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import pandas as pd
 
 from multibirth.arrays import Tables
-from multibirth.sharing.digits import capital, plain
-from multibirth.sharing.disclosure import shareable
+from multibirth.results.digits import capital, plain
+from multibirth.results.hiding import SmallCounts, shareable
+from multibirth.results.terms import OUTCOME, Factor, Formula, Product
+from multibirth.study.analysis import Analysis
+from multibirth.study.design import Design
 from multibirth.study.formula import Term
 from multibirth.study.schema import Study
 
@@ -24,15 +28,17 @@ class Results:
     name: str
     study: Study
     tables: Tables
+    withholds_estimates: bool
 
     @classmethod
     def of(cls, name: str, study: Study, exact: Tables) -> Self:
-        return cls(name, study, shareable(exact, study.hide_below))
+        small = SmallCounts(exact, study.hide_below)
+        return cls(name, study, shareable(small), bool(small.withheld_terms))
 
     def table(self, name: str, **where: object) -> pd.DataFrame:
-        """The matching rows. A table that does not apply to this study is empty."""
-        table = self.tables.get(name, pd.DataFrame())
-        for column, value in where.items() if len(table) else ():
+        """The matching rows. A table that does not apply is empty, and one that is not for sharing is a KeyError."""
+        table = self.tables[name]
+        for column, value in where.items():
             table = table[table[column] == value]
         return table
 
@@ -40,18 +46,26 @@ class Results:
         return list(self.table(name, **where).itertuples(index=False))
 
     @property
+    def analysis(self) -> Analysis:
+        return self.study.analysis
+
+    @property
+    def design(self) -> Design:
+        return self.analysis.design
+
+    @property
     def title(self) -> str:
         return self.study.title or f"{capital(self.event_label or 'results')}: {self.name}"
 
     @property
     def event_label(self) -> str | None:
-        return self.study.outcome.label or ("multiple birth" if self.study.studies_plurality else None)
+        return self.study.outcome.label or ("multiple birth" if self.analysis.outcome.multiple_birth else None)
 
     @property
     def lead(self) -> str:
-        return self.study.lead_link
+        return self.analysis.lead_link
 
-    @property
+    @cached_property
     def model(self) -> Any:
         return self.rows("models", link=self.lead)[0]
 
@@ -65,48 +79,37 @@ class Results:
         label = self.event_label
         return (f"No {label}", capital(label)) if label else ("Without the outcome", "With the outcome")
 
-    @property
-    def units(self) -> str:
-        records = self.study.records
-        births = records.row or records.delivery or records.plurality or "birth" in self.event
-        return "deliveries" if births else "records"
-
     def label(self, variable: str) -> str:
         declared = self.study.variables.get(variable)
-        return (declared and declared.label) or variable
+        return "outcome" if variable == OUTCOME else (declared and declared.label) or variable
 
-    def term(self, term: str) -> str:
-        """`age:religion=Christianity` as `age × religion: Christianity`."""
-        names = "|".join(map(re.escape, self.study.variables))
-        parts = (
-            re.fullmatch(r"([^=']*)('*)(?:=(.*))?", part, re.S)
-            for part in re.split(rf":(?=(?:{names})(?:[=:']|$))", term)
-        )
-        return " × ".join(self.label(m[1]) + m[2] + (f": {m[3]}" if m[3] else "") for m in parts if m)
+    def factor(self, factor: Factor, verb: str = ": ") -> str:
+        label = self.label(factor.variable)
+        return label + "'" * factor.curve if factor.level is None else f"{label}{verb}{factor.level}"
 
-    def model_name(self, model: str) -> str:
-        return "intercept only" if model == "intercept" else " + ".join(map(self.term, model.split(" + ")))
+    def term(self, term: Product) -> str:
+        """Such as `age × religion: Christianity`."""
+        return " × ".join(map(self.factor, term.factors)) or "intercept"
+
+    def model_name(self, formula: Formula) -> str:
+        return " + ".join(map(self.term, formula.terms)) or "intercept only"
 
     def effect(self, row: Any) -> str:
         """A row of the effects table, such as `age, per year (religion: Islam)`."""
         unit = self.study.variables[row.variable].unit or "unit"
         move = f": {row.level} vs {row.versus}" if row.level else f", per {unit}"
-        return f"{self.label(row.variable)}{move}" + (f" ({self.within(row, ': ', ', ')})" if row.within else "")
-
-    def within(self, row: Any, verb: str, joiner: str) -> str:
-        """Where an effect's modifiers are held."""
-        pairs = (pair.partition("=") for pair in re.split(rf", (?=(?:{'|'.join(self.study.variables)})=)", row.within))
-        return joiner.join(f"{self.label(name)}{verb}{value}" for name, _, value in pairs)
+        within = ", ".join(map(self.factor, row.within.factors))
+        return f"{self.label(row.variable)}{move}" + (f" ({within})" if within else "")
 
     @property
     def terms(self) -> list[Term]:
         """Those that were fitted: a variable that never varies takes its terms with it."""
         constant = {row.variable for row in self.rows("private/unused") if not row.level}
-        return [term for term in self.study.terms if not constant & set(term)]
+        return [term for term in self.analysis.terms if not constant & set(term)]
 
     @property
     def references(self) -> dict[str, str]:
-        categories = (name for name in self.study.predictors if self.study.variables[name].is_categorical)
+        categories = (name for name in self.analysis.predictors if self.study.variables[name].is_categorical)
         return {name: self.rows("rates", variable=name)[0].level for name in categories}
 
     def held_typical(self) -> str:

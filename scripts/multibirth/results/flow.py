@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from multibirth.sharing import digits
-from multibirth.sharing.results import Results
+from multibirth.results import digits
+from multibirth.results.shared import Results
 
 
 class FlowStep(NamedTuple):
@@ -15,8 +15,8 @@ class FlowStep(NamedTuple):
 def flow_steps(results: Results) -> list[FlowStep]:
     rows, steps = results.rows("flow"), []
     for index, row in enumerate(rows):
-        left = digits.BLANK if row.records != row.records else "about " * row.rounded + digits.count(row.records)
+        left = f"about {digits.count(row.records)}" if row.rounded else digits.count(row.records)
         change = "number hidden" if row.hidden else f"{'+' if row.removed < 0 else '−'}{digits.count(abs(row.removed))}"
-        name = f"{results.units} analysed" if index == len(rows) - 1 else row.step
+        name = f"{results.analysis.unit} analysed" if index == len(rows) - 1 else row.step
         steps.append(FlowStep(digits.capital(name), change if 0 < index < len(rows) - 1 else "", left))
     return steps

@@ -1,0 +1,19 @@
+"""A study's models, side by side."""
+
+import pandas as pd
+
+from multibirth.arrays import Tables
+from multibirth.models.estimates import model_tables
+from multibirth.models.fit import Fit
+from multibirth.models.sample import Sample
+from multibirth.results.registry import REGISTRY
+from multibirth.results.terms import Formula
+
+
+def comparison_tables(models: list[tuple[Sample, list[Fit]]]) -> Tables:
+    entry, stack = REGISTRY["model_comparison"], []
+    for sample, fits in models:
+        tables = model_tables(sample, fits, profile=False)
+        table = tables["coefficients"].merge(tables["models"], on="link")
+        stack.append(table.assign(model=sample.analysis.name, formula=Formula.of(sample.basis.terms)))
+    return {"model_comparison": pd.concat(stack, ignore_index=True).filter([*entry.columns, *entry.unwritten.split()])}

@@ -1,0 +1,110 @@
+"""The estimates of a model, and the effects that are read off them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from multibirth.arrays import Tables, as_count, by_link
+from multibirth.models import predictions
+from multibirth.models.contrasts import crude_odds_ratios, effects
+from multibirth.models.exact import exact_coefficients
+from multibirth.models.fit import Fit, likelihood, supremum
+from multibirth.models.inference import chi_square_test, exponentiated
+from multibirth.models.information import minus_twice_log_likelihood, parameter_count
+from multibirth.models.links import IDENTITY, LOGIT, Link
+from multibirth.models.modification import effect_modification
+from multibirth.models.nested import term_tests
+from multibirth.models.profile import contrast_columns, profile_intervals
+from multibirth.models.roc import Roc
+from multibirth.models.sample import Sample
+from multibirth.models.solver import Maximum
+
+
+def model_tables(sample: Sample, fits: list[Fit], profile: bool = True) -> Tables:
+    """The coefficients and the measures of fit."""
+    if sample.analysis.method == "exact":
+        table, top = exact_coefficients(sample), supremum(sample, LOGIT)
+        overview = _overview(sample, LOGIT, "exact", top) | {"separated": top.drifting}
+        coefficients = table.assign(**exponentiated({name: table[name].to_numpy() for name in table}))
+        return by_link([(LOGIT.name, {"models": pd.DataFrame([overview]), "coefficients": coefficients})])
+    return by_link(
+        (fit.link.name, {"models": _measures_of_fit(fit), "coefficients": _coefficients(fit, profile)}) for fit in fits
+    )
+
+
+def estimate_tables(sample: Sample, fits: list[Fit]) -> Tables:
+    tables = model_tables(sample, fits) | by_link((fit.link.name, _effects(fit)) for fit in fits)
+    if logit := next((fit for fit in fits if fit.link is LOGIT), None):
+        adjusted = tables["effects"][tables["effects"]["link"] == LOGIT.name].drop(columns="link")
+        tables["odds_ratios"] = adjusted.join(crude_odds_ratios(sample), on="term")
+        tables["effect_modification"] = effect_modification(logit)
+    return tables
+
+
+def _effects(fit: Fit) -> Tables:
+    analysis, found = fit.sample.analysis, effects(fit)
+    is_slope = [not row.level and bool(row.within) for row in found.itertuples()]
+    tables = {"effects": found, "slopes": found[is_slope].drop(columns=["term", "level", "versus"])}
+    tables["term_tests"] = term_tests(fit.sample, fit.link, fit.unpenalised)
+    if analysis.predicts:
+        tables["marginal_effects"] = predictions.marginal_effects(fit)
+        tables["predictions"] = predictions.prediction_grid(fit)
+        if fit.link.name == analysis.lead_link:
+            tables |= predictions.prediction_recipe(fit)
+    return tables
+
+
+def _measures_of_fit(fit: Fit) -> pd.DataFrame:
+    sample, link = fit.sample, fit.link
+    row = _overview(sample, link, fit.method, fit.maximum)
+    row |= {"separated": fit.separated, "df_test": fit.df, "collapsed_errors": fit.has_collapsed_errors()}
+    if sample.analysis.predicts:
+        row |= Roc.of(sample, fit.fitted).area()
+    if sample.analysis.predicts and link is not IDENTITY and row["df_residual"] > 0:
+        tails = link.tails(sample.scaled @ fit.maximum.coefficients)
+        odds = np.exp((tails.log_p - tails.log_q).clip(-600, 600))
+        row["dispersion"] = row["deviance"] / row["df_residual"]
+        row["pearson_dispersion"] = (sample.events / odds + sample.others * odds).sum() / row["df_residual"]
+        if not sample.design.has_robust_errors:
+            row["deviance_p"] = chi_square_test(row["deviance"], row["df_residual"])["p_value"]
+    return pd.DataFrame([row])
+
+
+def _overview(sample: Sample, link: Link, method: str, maximum: Maximum) -> dict[str, Any]:
+    design, columns = sample.design, sample.columns(sample.basis.terms)
+    deviance = -2 * likelihood(sample, link)(maximum.coefficients).value
+    unpenalised, k = minus_twice_log_likelihood(sample, link, deviance), parameter_count(sample, link, columns, maximum)
+    # As in survival::clogit, a conditional fit's BIC counts its events.
+    size = sample.events.sum() if design.is_conditional else sample.n
+    return {
+        "method": method,
+        "n": sample.n,
+        "events": as_count(float(sample.deliveries @ sample.is_event)),
+        "df_residual": sample.n - len(columns),
+        "deviance": deviance,
+        "null_deviance": -2 * supremum(sample, link, sample.columns([])).value,
+        "aic": unpenalised + 2 * k,
+        "bic": np.nan if design.is_sampled else unpenalised + np.log(size) * k,
+        **dict.fromkeys(("auc", "auc_low", "auc_high"), np.nan),
+        "parameters": len(columns),
+        "patterns": len(sample.scaled),
+        "design_df": sample.units.df if design.has_robust_errors else np.nan,
+        "smallest_cell": sample.smallest_cell,
+    }
+
+
+def _coefficients(fit: Fit, profile: bool) -> pd.DataFrame:
+    basis = fit.sample.basis
+    each = np.eye(len(basis.kept))
+    columns = contrast_columns(fit, each)
+    if fit.link is LOGIT:
+        columns |= exponentiated(columns)
+    if fit.method == "firth":
+        columns |= {"profile_low": columns["conf_low"], "profile_high": columns["conf_high"]}
+    elif profile and fit.has_profile:
+        columns["profile_low"], columns["profile_high"] = profile_intervals(fit, each)
+    # A column that the records cannot estimate keeps its row, blank.
+    table = pd.DataFrame(columns, index=basis.kept).reindex(range(len(basis.all_columns)))
+    table.insert(0, "term", [column.name for column in basis.all_columns])
+    return table

@@ -1,0 +1,30 @@
+"""A reported fit as statsmodels' own result, for a notebook to carry on from."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from multibirth.counts.table import Counts
+from multibirth.models.fit import fit_model
+from multibirth.models.glm import SCORING, fit_glm
+from multibirth.models.links import IDENTITY, LINKS
+from multibirth.models.sample import Sample
+from multibirth.refusal import Refusal
+from multibirth.study.analysis import Analysis
+
+
+def statsmodels_result(counts: Counts, analysis: Analysis, link: str) -> Any:
+    sample = Sample.of(counts, analysis)
+    fit = fit_model(sample, LINKS[link]) if analysis.fitted_links else None
+    if not fit or fit.method not in ("ml", "least_squares"):
+        method = fit.method if fit else analysis.method
+        raise Refusal(f'This model is fitted by the method "{method}", which statsmodels\' GLM lacks. Use analyse().')
+    x = pd.DataFrame(sample.basis.matrix(sample.values), columns=list(map(str, sample.basis.names)))
+    result = fit_glm(sample, fit.link, x, SCORING, fit.estimates, offset=-fit.population_shift)
+    if sample.design.has_robust_errors or fit.link is IDENTITY:
+        # As statsmodels' own get_robustcov_results does, so that its tests and intervals use our errors.
+        inner = result._results
+        inner.cov_params_default, inner.cov_type = fit.covariance, "robust"
+        inner.use_t, inner.df_resid_inference = math.isfinite(fit.df), fit.df
+    return result

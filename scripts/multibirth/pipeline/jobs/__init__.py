@@ -1,1 +1,0 @@
-"""What each rule does with files."""

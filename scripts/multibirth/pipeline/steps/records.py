@@ -1,0 +1,24 @@
+"""From record files to the study's counts."""
+
+from pathlib import Path
+
+from multibirth.counts.merge import merge_parts
+from multibirth.counts.tally import Part, tally_file
+from multibirth.pipeline.fingerprints import MEMORY, checksum, identifier_key
+from multibirth.records.sources import Source
+from multibirth.refusal import Refusal
+from multibirth.study.coding import Coding
+
+
+def code_records(source: Source, sha256: str, coding: Coding, part: str) -> None:
+    coded = tally_file(source, coding, identifier_key())
+    if checksum(source.path, MEMORY) != sha256:
+        raise Refusal(f"{source.path.name} changed while it was being read. Run again once it is saved.")
+    coded.write(Path(part))
+
+
+def count_records(parts: list[str], coding: Coding, has_study_file: bool, counts: str) -> None:
+    paths = list(map(Path, parts))
+    for outdated in set(paths[0].parent.glob("*.part")) - set(paths):
+        outdated.unlink()
+    merge_parts([Part.read(path) for path in paths], coding, has_study_file).write(Path(counts))

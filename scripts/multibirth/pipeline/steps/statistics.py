@@ -1,0 +1,105 @@
+"""From counts to fits, and from fits to result tables."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from multibirth.audit.against_records import audit_with_records
+from multibirth.audit.claims import load_claims
+from multibirth.counts.table import Counts
+from multibirth.models.checks import check_tables
+from multibirth.models.comparison import comparison_tables
+from multibirth.models.estimates import estimate_tables
+from multibirth.models.fit import Fit, fit_model
+from multibirth.models.imputation import imputation_tables
+from multibirth.models.links import LINKS
+from multibirth.models.roc import roc_tables
+from multibirth.models.sample import Sample
+from multibirth.models.solver import Maximum
+from multibirth.pipeline.table_files import Files, write_tables
+from multibirth.selection.bootstrap import bootstrap_tables
+from multibirth.selection.tables import selection_tables
+from multibirth.study.analysis import Analysis
+from multibirth.study.schema import Imputation, Study
+from multibirth.summaries.tables import description_tables
+
+# Jobs are threads, so they can share the latest sample and need not each hold a copy.
+_latest: dict[str, Sample] = {}
+_sampling = Lock()
+
+
+def fit_link(counts: str, analysis: Analysis, link: str, fit_file: str) -> None:
+    with analysis.named_in_refusals():
+        fit = fit_model(_sample(counts, analysis), LINKS[link])
+    arrays = {"naive_covariance": fit.naive_covariance, "scaled_covariance": fit.scaled_covariance}
+    stored = {"link": link, "method": fit.method, "separated": fit.separated, "maximum": asdict(fit.maximum), **arrays}
+    Path(fit_file).write_text(json.dumps(stored, default=lambda array: array.tolist()))
+
+
+def describe_records(counts: str, analysis: Analysis, hide_below: int, files: Files) -> None:
+    sample = _sample(counts, analysis)
+    write_tables("describe_records", description_tables(sample, hide_below), sample.counts.synthetic, files)
+
+
+def estimate_effects(counts: str, fits: list[str], analysis: Analysis, files: Files) -> None:
+    sample = _sample(counts, analysis)
+    write_tables("estimate_effects", estimate_tables(sample, _fits(fits, sample)), sample.counts.synthetic, files)
+
+
+def select_by_aic(counts: str, analysis: Analysis, selection: bool, files: Files) -> None:
+    sample = _sample(counts, analysis)
+    write_tables("select_by_aic", selection_tables(sample) if selection else {}, sample.counts.synthetic, files)
+
+
+def diagnose(counts: str, fits: list[str], analysis: Analysis, hide_below: int, files: Files) -> None:
+    sample = _sample(counts, analysis)
+    write_tables("diagnose", check_tables(_fits(fits, sample), hide_below), sample.counts.synthetic, files)
+
+
+def trace_roc(counts: str, fits: list[str], analysis: Analysis, threshold: float, files: Files) -> None:
+    sample = _sample(counts, analysis)
+    write_tables("trace_roc", roc_tables(_fits(fits, sample), threshold), sample.counts.synthetic, files)
+
+
+def compare_models(counts: str, fits: list[str], analyses: list[Analysis], files: Files) -> None:
+    """`fits` has each link of the first analysis, then each of the second, and so on."""
+    samples, links = [_sample(counts, analysis) for analysis in analyses], len(fits) // len(analyses)
+    models = [(sample, _fits(fits[at * links : (at + 1) * links], sample)) for at, sample in enumerate(samples)]
+    write_tables("compare_models", comparison_tables(models), samples[0].counts.synthetic, files)
+
+
+def bootstrap(counts: str, fits: list[str], analysis: Analysis, resampling: dict[str, Any], files: Files) -> None:
+    sample = _sample(counts, analysis)
+    tables = bootstrap_tables(sample, _fits(fits, sample), **resampling)
+    write_tables("bootstrap", tables, sample.counts.synthetic, files)
+
+
+def impute(counts: str, analysis: Analysis, asked: Imputation, seed: int, files: Files) -> None:
+    sample = _sample(counts, analysis)
+    write_tables("impute", imputation_tables(sample, asked.imputations, seed), sample.counts.synthetic, files)
+
+
+def audit_claims(counts: str, claims: Path, study: Study, files: Files) -> None:
+    table = audit_with_records(load_claims(claims), study, Counts.read(Path(counts)))
+    write_tables("audit_claims", {"audit": table}, study.synthetic, files)
+
+
+def _sample(counts: str, analysis: Analysis) -> Sample:
+    key = repr((counts, Path(counts).stat().st_mtime_ns, analysis))
+    with _sampling:
+        if key not in _latest:
+            _latest.clear()
+            _latest[key] = Sample.of(Counts.read(Path(counts)), analysis)
+        return _latest[key]
+
+
+def _fits(paths: list[str], sample: Sample) -> list[Fit]:
+    def with_arrays(fields: dict) -> dict:
+        return {name: np.array(value) if isinstance(value, list) else value for name, value in fields.items()}
+
+    stored = (json.loads(Path(path).read_bytes(), object_hook=with_arrays) for path in paths)
+    return [Fit(sample, LINKS[fit.pop("link")], maximum=Maximum(**fit.pop("maximum")), **fit) for fit in stored]

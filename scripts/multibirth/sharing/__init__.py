@@ -1,1 +1,0 @@
-"""What may be shown of the results, and in which words and digits."""

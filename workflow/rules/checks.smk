@@ -1,0 +1,40 @@
+rule diagnose:
+    """Find each record's residuals and influence, and check calibration, linearity and collinearity."""
+    input:
+        counts=rules.count_records.output.counts,
+        fits=main_fits,
+    output:
+        **tables_of("diagnose"),
+    log:
+        "results/{study}/logs/diagnose.log",
+    benchmark:
+        "results/{study}/logs/diagnose.tsv"
+    resources:
+        mem_mb=4000,
+        runtime=30,
+    params:
+        **session.settings("analysis", "hide_below"),
+    run:
+        with job(log, "checking the fits"):
+            steps.statistics.diagnose(input.counts, input.fits, params.analysis, params.hide_below, output)
+
+
+rule trace_roc:
+    """Trace each link's ROC curve, test their areas against each other, and classify at a threshold."""
+    input:
+        counts=rules.count_records.output.counts,
+        fits=main_fits,
+    output:
+        **tables_of("trace_roc"),
+    log:
+        "results/{study}/logs/trace_roc.log",
+    benchmark:
+        "results/{study}/logs/trace_roc.tsv"
+    resources:
+        mem_mb=2000,
+        runtime=15,
+    params:
+        **session.settings("analysis", "threshold"),
+    run:
+        with job(log, "tracing the ROC curves"):
+            steps.statistics.trace_roc(input.counts, input.fits, params.analysis, params.threshold, output)
