@@ -15,7 +15,7 @@ OPTIONS = [
     {"method": "firth"},
     {"cluster": "unit"},
     {"survey": {"weights": "weight", "psu": "unit", "strata": "h"}},
-    {"matched": "unit", "links": ["logit"]},
+    {"matched": "unit", "links": ["logit"], "models": {"crude": "b"}},
     {"method": "exact", "links": ["logit"]},
     {"method": "minimum_chi_square"},
     {"case_control": {"prevalence": 0.01}, "links": ["logit"]},
@@ -23,6 +23,10 @@ OPTIONS = [
     {"bootstrap": {"replicates": 20}, "links": ["probit"]},
     {"splines": {"a": 2}},
 ]
+TOO_THIN = (
+    "only one outcome class|do not hold both outcomes|data are separated|rank-deficient|degrees of freedom|"
+    "No predictor varies|too few distinct values|needs grouped data|exact distribution|up to 3 decimals|No matched set"
+)
 
 
 def awkward_study(folder, seed):
@@ -43,13 +47,27 @@ def awkward_study(folder, seed):
     table = table.assign(unit=np.arange(rows) // 3, weight=random.integers(0, 5, rows))
     table[["a", "g"]] = table[["a", "g"]].mask(random.random((rows, 2)) < 0.05)
     keys = OPTIONS[seed % len(OPTIONS)] | {"hide_below": int(random.choice([1, 5]))}
-    return write_plain_study(folder, table, str(random.choice(MODELS)), **keys)
+    model = str(random.choice(MODELS))
+    if "splines" in keys and "a" not in model:
+        model += " + a"
+    # The design's own columns are no variables.
+    variables = {"a": {}, "b": {}, "g": {"levels": ["x", "y:z", "w, h=1"]}, "h": {"levels": ["p", "q"]}}
+    return write_plain_study(folder, table, model, variables=variables, **keys)
 
 
-@pytest.mark.parametrize("seed", [*range(48), 94])
-def test_an_awkward_study_gets_a_clean_report_or_a_refusal(seed, tmp_path):
-    try:
-        text = text_of(awkward_study(tmp_path, seed), figures=seed % 5 == 0)
-    except Refusal as refusal:
-        text = str(refusal)
-    assert len(text) > 40 and not re.search(r"\b(nan|None|inf)\b|p = –", text)
+def assert_clean(text):
+    assert "Table 2" in text and not re.search(r"\b(nan|None|inf)\b|p = –", text)
+
+
+@pytest.mark.parametrize("option", range(len(OPTIONS)))
+def test_an_awkward_study_gets_a_clean_report_unless_its_records_cannot_bear_the_model(option, tmp_path):
+    reports = 0
+    for seed in range(option, 40 * len(OPTIONS), len(OPTIONS)):
+        try:
+            assert_clean(text_of(awkward_study(tmp_path, seed), figures=not reports))
+            reports += 1
+        except Refusal as refusal:
+            assert re.search(TOO_THIN, str(refusal)), seed
+        if reports == 3:
+            break
+    assert reports == 3

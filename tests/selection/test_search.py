@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import multibirth
-from multibirth.selection import search
+from multibirth.selection import bootstrap, search
 from registers import analyse_plain, ward, write_study
 
 
@@ -61,3 +61,27 @@ def test_each_design_can_be_resampled(design, tmp_path):
     study = write_study(tmp_path, rows, bootstrap={"replicates": 20}, links=["logit"], **design)
     wins = multibirth.analyse(study)["bootstrap_selection"]
     assert wins["wins"].sum() == 20 and "town" in wins["model"][0]
+
+
+def test_the_corrected_auc_of_pure_noise_comes_down_towards_a_half(tmp_path):
+    found = []
+    for seed in range(6):
+        random = np.random.default_rng(seed)
+        table = pd.DataFrame(random.normal(size=(120, 6)), columns=list("abcdef")).assign(y=np.arange(120) % 2)
+        keys = {"bootstrap": {"replicates": 40}, "links": ["logit"], "selection": False}
+        found.append(analyse_plain(tmp_path, table, "a + b + c + d + e + f", **keys)["bootstrap_auc"])
+    mean = pd.concat(found).mean(numeric_only=True)
+    assert mean["auc"] > 0.6 and mean["corrected_auc"] == pytest.approx(0.53, abs=0.04)
+    assert mean["conf_low"] < mean["auc"] - 0.1 and mean["conf_high"] < mean["auc"] + 0.1
+
+
+def test_a_surveys_resamples_have_the_variance_of_its_design(tmp_path, monkeypatch):
+    # With two PSUs a stratum, drawing both and not rescaling would halve the variance.
+    rows = ward().assign(psu=np.arange(600) // 10, stratum=np.arange(600) // 20)
+    totals = []
+    monkeypatch.setattr(bootstrap.Replicates, "add", lambda _, resample: totals.append(resample.events.sum()))
+    keys = {"survey": {"psu": "psu", "strata": "stratum"}, "bootstrap": {"replicates": 1500}, "links": ["logit"]}
+    multibirth.analyse(write_study(tmp_path, rows, selection=False, **keys))
+    first, second = (rows["type"] == "multiple").groupby(rows["psu"]).sum().to_numpy().reshape(-1, 2).T
+    assert np.mean(totals) == pytest.approx((first + second).sum(), rel=0.01)
+    assert np.var(totals) == pytest.approx(((first - second) ** 2).sum(), rel=0.12)
