@@ -101,7 +101,7 @@ def time_feature(name: str, rows: int, folder: Path) -> list[Cost | None]:
     exports = name == "exports"
     return [
         snakemake(f"study={study}", folder / "a", "exports" if exports else "all"),
-        multibirth("run", study, *["--exports"] * exports, cwd=folder / "b"),
+        multibirth("run", study, *(["--exports"] if exports else []), cwd=folder / "b"),
         _api("run('ward.yaml', exports=True)" if exports else "analyse('ward.yaml')", folder),
     ]
 

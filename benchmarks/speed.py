@@ -68,7 +68,7 @@ class Benchmark:
         run(files[:9], folder)
         added = run(files, folder)
         table_row("100 million records, in ten files", run(files, self._fresh()), "", "")
-        table_row("One new file among ten", added, "", f"{added.output.count('rule count_file')} file read")
+        table_row("One new file among ten", added, "", f"{added.output.count('rule code_records')} file read")
 
     def age_in_days(self) -> None:
         births, random = pd.read_csv(self._births(10**6)), np.random.default_rng(1)

@@ -9,7 +9,7 @@ import pytest
 
 from registers import ward
 from shared_material import ROOT
-from write_reference import reference_page
+from write_reference import reference_pages
 
 PAGES = [
     ROOT / "README.md",
@@ -69,8 +69,9 @@ def test_the_python_example_runs(clone):
     run(["python", "-c", blocks(ROOT / "docs/python.md", "python")[0]], clone)
 
 
-def test_the_study_file_reference_matches_the_schema():
-    assert (ROOT / "docs/study-file.md").read_text() == reference_page()
+def test_the_reference_pages_match_the_schema_and_the_registry():
+    for name, page in reference_pages().items():
+        assert (ROOT / "docs" / name).read_text() == page
 
 
 def test_the_rule_graph_shows_every_rule():

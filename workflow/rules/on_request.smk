@@ -79,4 +79,4 @@ rule audit_claims:
         **session.settings("claims", "claims_checksum", "untitled_study"),
     run:
         with job(log, "auditing the claims"):
-            steps.statistics.audit_claims(input.counts, params.claims, params.untitled_study, output)
+            steps.audit.audit_claims(input.counts, params.claims, params.untitled_study, output)

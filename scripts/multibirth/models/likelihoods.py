@@ -10,7 +10,7 @@ from multibirth.models.links import Link
 from multibirth.models.solver import Point
 
 EXACT_CURVATURE_UP_TO = 10_000_000  # patterns times the cube of the coefficients
-BLOCK = 8192  # patterns at a time, so that the temporaries stay in the processor's cache
+BLOCK = 32_768  # patterns at a time. More spill from the cache; with fewer, threads spend their time trading the GIL
 
 
 @dataclass(frozen=True)

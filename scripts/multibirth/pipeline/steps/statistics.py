@@ -8,8 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from multibirth.audit.against_records import audit_with_records
-from multibirth.audit.claims import load_claims
 from multibirth.counts.table import Counts
 from multibirth.models.checks import check_tables
 from multibirth.models.comparison import comparison_tables
@@ -24,7 +22,7 @@ from multibirth.pipeline.table_files import Files, write_tables
 from multibirth.selection.bootstrap import bootstrap_tables
 from multibirth.selection.tables import selection_tables
 from multibirth.study.analysis import Analysis
-from multibirth.study.schema import Imputation, Study
+from multibirth.study.schema import Imputation
 from multibirth.summaries.tables import description_tables
 
 # Jobs are threads, so they can share the latest sample and need not each hold a copy.
@@ -81,11 +79,6 @@ def bootstrap(counts: str, fits: list[str], analysis: Analysis, resampling: dict
 def impute(counts: str, analysis: Analysis, asked: Imputation, seed: int, files: Files) -> None:
     sample = _sample(counts, analysis)
     write_tables("impute", imputation_tables(sample, asked.imputations, seed), sample.counts.synthetic, files)
-
-
-def audit_claims(counts: str, claims: Path, study: Study, files: Files) -> None:
-    table = audit_with_records(load_claims(claims), study, Counts.read(Path(counts)))
-    write_tables("audit_claims", {"audit": table}, study.synthetic, files)
 
 
 def _sample(counts: str, analysis: Analysis) -> Sample:

@@ -45,10 +45,10 @@ def _model(results: Results) -> str:
         results.model.separated and "The data were separated, so maximum-likelihood estimates did not exist.",
         "firth" in by_method and "For predictions, the intercept was refitted without the penalty.",
         results.design.is_conditional and "The likelihood was conditioned on the number of events in each matched set.",
-        study.case_control
+        results.design.prevalence
         and (
             "The intercept and predictions were corrected to a prevalence of "
-            f"{digits.plain(100 * study.case_control.prevalence)}%."
+            f"{digits.plain(100 * results.design.prevalence)}%."
         ),
     )
 

@@ -45,7 +45,7 @@ def regression_blocks(results: Results) -> Iterator[Block]:
         bool(references) and f"Reference: {digits.listing(references)}.",
         any(len(term) > 1 for term in results.terms) and wording.INTERACTION_NOTE,
         bool(study.splines) and wording.SPLINE_NOTE,
-        bool(study.case_control) and "The intercept is corrected to the known prevalence.",
+        bool(results.design.prevalence) and "The intercept is corrected to the known prevalence.",
         hiding_note(results, results.rows("coefficients")),
     )
     yield Heading("Regression")
