@@ -90,10 +90,12 @@ def _models_side_by_side(results: Results) -> Table:
             size = odds_ratio(row) if results.lead == "logit" else estimate(row)
             cells.setdefault(row.term, {})[row.model] = unless_hidden(row, size)[0]
     rows = [[results.term(term), *(sizes.get(name, "") for name in models)] for term, sizes in cells.items()]
-    for heading, column, decimals in ((results.analysis.unit, "n", 0), ("events", "events", 0), ("AIC", "aic", 2)):
-        if models:
-            figures = (unless_hidden(row, digits.fixed(getattr(row, column), decimals))[0] for row in models.values())
-            rows.append([digits.capital(heading), *figures])
+    measures = [
+        unless_hidden(row, digits.count(row.n), digits.count(row.events), digits.fixed(row.aic, 2))
+        for row in models.values()
+    ]
+    if models:
+        rows += map(list, zip((digits.capital(results.analysis.unit), "Events", "AIC"), *measures, strict=True))
     methods = {name: METHODS[row.method] for name, row in models.items() if row.method != results.model.method}
     note = sentences(
         *(f"{digits.capital(name)}: {results.model_name(row.formula)}." for name, row in models.items()),
