@@ -10,30 +10,31 @@ from multibirth.pipeline.inputs import Inputs
 from multibirth.report.blocks import Table
 from multibirth.report.html import as_html
 from multibirth.report.study_report import study_report
-from multibirth.results.shared import Results
+from multibirth.results.copy import Results
 
 
-def results_of(study):
-    return Results.of(study.stem, Inputs.load(study).study, compute(Inputs.load(study)))
+def results_of(study, exact=False):
+    copy = Results.exact if exact else Results.shared
+    return copy(study.stem, Inputs.load(study).study, compute(Inputs.load(study)))
 
 
-def document_of(study, figures=False):
-    results = results_of(study)
+def document_of(study, figures=False, exact=False):
+    results = results_of(study, exact)
     drawn = {name: files["svg"].decode() for name, files in draw_all(results).items()} if figures else {}
     return study_report(results, drawn, provenance.describe("study", {}, Inputs.load(study)))
 
 
-def page_of(study, figures=False):
-    study.with_suffix(".html").write_bytes(as_html(document_of(study, figures)))
+def page_of(study, figures=False, exact=False):
+    study.with_suffix(".html").write_bytes(as_html(document_of(study, figures, exact)))
     return study.with_suffix(".html")
 
 
-def text_of(study, figures=False):
-    page = re.sub(r"(?s)<(script|style).*?</\1>", "", page_of(study, figures).read_text())
+def text_of(study, figures=False, exact=False):
+    page = re.sub(r"(?s)<(script|style).*?</\1>", "", page_of(study, figures, exact).read_text())
     return html.unescape(re.sub(r"<[^>]*>", " ", page))
 
 
-def table_of(study, caption, first=False):
+def table_of(study, caption, first=False, exact=False):
     """The cells of each row by its label. Of rows with one label, the last, unless the first is asked for."""
-    table = next(table for table in document_of(study).blocks(Table) if table.caption.startswith(caption))
+    table = next(table for table in document_of(study, exact=exact).blocks(Table) if table.caption.startswith(caption))
     return {row[0]: row[1:] for row in (table.rows[::-1] if first else table.rows)}

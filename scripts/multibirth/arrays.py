@@ -21,6 +21,22 @@ def as_count(total: float) -> float:
     return round(total) if abs(total - round(total)) < 1e-7 else float(total)
 
 
+def round_step(least: ArrayLike) -> Floats:
+    """The smallest of 1, 2, 5, 10, 20 and so on, or of their tenths and hundredths, that is at least this."""
+    decade = 10 ** np.floor(np.log10(least))
+    factor = np.asarray(least) / decade
+    return decade * np.select([factor <= 1, factor <= 2, factor <= 5], [1, 2, 5], 10)
+
+
+def to_step(values: ArrayLike, step: ArrayLike) -> Floats:
+    """The nearest multiples, as the short decimals that they are meant to be."""
+    return to_digits(np.multiply(np.round(np.divide(values, step)), step), 12)
+
+
+def to_digits(values: ArrayLike, digits: int) -> Floats:
+    return np.vectorize(lambda value: float(f"{value:z.{digits}g}"), otypes=[float])(values)
+
+
 def quantiles(values: Floats, weights: Floats, probabilities: ArrayLike) -> Floats:
     """What R's default `quantile` gives once each value is repeated by its weight."""
     order = np.argsort(values)

@@ -58,7 +58,7 @@ def _parser() -> argparse.ArgumentParser:
 def _run(arguments: argparse.Namespace) -> int:
     outputs = Outputs(arguments.out, study_name(arguments.file, arguments.name))
     run_workflow(arguments.file, outputs, arguments.cores, arguments.exports)
-    print(f"Report: {outputs.shared('html')}\nTables: {outputs.results}")
+    print(outputs.in_words)
     return 0
 
 

@@ -17,6 +17,11 @@ _OUT_OF_MEMORY_SIGNS = ("failed to map segment", "can't start new thread", "bad_
 class Refusal(Exception):
     """A run that cannot go on. The message names the place, the cause and the remedy."""
 
+    def __init__(self, message: str, for_log: str = "") -> None:
+        """`for_log` is for a message that quotes the records, which only the console may do."""
+        super().__init__(message)
+        self.for_log = for_log or message
+
 
 def known_cause(error: BaseException | None) -> str | None:
     """What in the input or the machine lies behind an error, however libraries have wrapped it."""

@@ -155,12 +155,9 @@ def test_counts_percentages_and_the_selection_are_recomputed():
     assert list(found["verdict"]).count("consistent") == 6
 
 
-def test_a_small_count_in_the_records_is_not_given_away():
+def test_the_analyst_gets_a_comparison_with_a_small_count():
     rows = pd.concat([ROWS[ROWS["y"] == 0], ROWS[ROWS["y"] == 1].iloc[:4]])
-    paper = {"events": 9, "rates": {"all": {"value": "2", "this_sample": True}}, "models": [{"null_deviance": "50"}]}
-    hidden = audit(paper, rows)
-    assert hidden[["computed", "arithmetic", "verdict"]].values.tolist() == [["hidden", "", "not checkable"]] * 3
-    assert "4" in list(audit(paper, rows, hide_below=1)["computed"])
+    assert list(audit({"events": 9}, rows)["computed"]) == ["4"]
 
 
 @needs_shared

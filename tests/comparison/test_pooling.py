@@ -11,8 +11,8 @@ from registers import ward, write_plain_study, write_study
 from shared_material import SHARED, needs_shared
 
 
-def exported(study):
-    study.with_suffix(".site.json").write_text(site_export(results_of(study)).model_dump_json())
+def exported(study, exact=False):
+    study.with_suffix(".site.json").write_text(site_export(results_of(study, exact)).model_dump_json())
     return study.with_suffix(".site.json")
 
 
@@ -20,12 +20,17 @@ def exported(study):
 def test_pooled_parishes_equal_metafor(tmp_path):
     parish = pd.read_csv(SHARED / "data/parish.csv").dropna()
     parish = parish.assign(y=parish["twin"].astype(int), age=parish["maternal_age"], year=parish["birth_year"])
-    exports = [
-        exported(write_plain_study(tmp_path, rows[["y", "age", "year"]], "age + year", name=name, links=["logit"]))
+    studies = [
+        write_plain_study(tmp_path, rows[["y", "age", "year"]], "age + year", name=name, links=["logit"])
         for name, rows in parish.groupby("pop")
     ]
-    page = multibirth.compare(*exports, out=tmp_path).read_text()
-    assert_equal_to_r("sites", {"pooled": pd.read_csv(tmp_path / "results/comparison/pooled.csv")})
+    pooled = []
+    for exact in (True, False):
+        page = multibirth.compare(*(exported(study, exact) for study in studies), out=tmp_path).read_text()
+        pooled.append(pd.read_csv(tmp_path / "results/comparison/pooled.csv"))
+    assert_equal_to_r("sites", {"pooled": pooled[0]})
+    # The rounding of shared exports moves no estimate by a hundredth of its error.
+    assert ((pooled[1]["estimate"] - pooled[0]["estimate"]).abs() < pooled[0]["std_error"] / 100).all()
     assert "Comparison of 8 sites" in page and page.count("<figure") == 2
     assert multibirth.verify(tmp_path) == {"comparison": []}
 

@@ -48,10 +48,10 @@ def test_parts_made_alone_and_stored_merge_to_the_counts_of_one_file(tmp_path):
     assert merged.cells[ROW].tolist() == sorted({rows.index(row) + 1 for row in rows})
 
 
-def test_a_stored_part_keeps_its_problems(tmp_path):
+def test_nothing_is_stored_of_a_file_with_problems(tmp_path):
     coding = coding_of(write_csv(tmp_path / "a.csv", [], ["other", "headings"]))
     tally_file(find_sources(coding, tmp_path)[0], coding, KEY).write(tmp_path / "part")
-    assert 'a.csv: there is no column "age"' in refusal(merge_parts, [Part.read(tmp_path / "part")], coding)
+    assert Part.read(tmp_path / "part") is None and b"column" not in (tmp_path / "part").read_bytes()
 
 
 def test_each_file_may_have_its_own_headings_and_be_a_level(tmp_path):

@@ -64,7 +64,8 @@ def test_an_awkward_study_gets_a_clean_report_unless_its_records_cannot_bear_the
     reports = 0
     for seed in range(option, 40 * len(OPTIONS), len(OPTIONS)):
         try:
-            assert_clean(text_of(awkward_study(tmp_path, seed), figures=not reports))
+            for exact in (False, True):
+                assert_clean(text_of(awkward_study(tmp_path, seed), not reports, exact))
             reports += 1
         except Refusal as refusal:
             assert re.search(TOO_THIN, str(refusal)), seed

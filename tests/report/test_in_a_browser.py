@@ -66,9 +66,10 @@ def test_a_page_fits_a_phone_with_every_figure_loaded_and_described(browser, mak
         {"links": ["logit"], "case_control": {"prevalence": 0.02}},
     ],
 )
-def test_the_calculator_gives_the_pipelines_predictions(browser, keys, tmp_path):
+@pytest.mark.parametrize(("exact", "within"), [(True, 1e-9), (False, 0.02)])
+def test_the_calculator_gives_the_pipelines_predictions(browser, keys, exact, within, tmp_path):
     study = write_study(tmp_path, ward(), **keys)
-    page, grid = visit(browser, page_of(study)), multibirth.analyse(study)["predictions"]
+    page, grid = visit(browser, page_of(study, exact=exact)), multibirth.analyse(study)["predictions"]
     rows = grid[(grid["link"] == grid["link"][0]) & (grid["variable"] == "age")].iloc[::12]
     assert len(rows) == 6
     for row in rows.itertuples():
@@ -76,7 +77,19 @@ def test_the_calculator_gives_the_pipelines_predictions(browser, keys, tmp_path)
         page.get_by_role("combobox", name="religion").select_option(label=row.group)
         shown = page.evaluate("({ ...document.getElementById('chance').dataset })")
         found = [float(shown[name]) for name in ("chance", "low", "high")]
-        assert found == pytest.approx([row.probability, row.conf_low, row.conf_high], rel=1e-9)
-        assert f"{100 * row.probability:#.3g}%" in page.inner_text("#chance")
+        assert found == pytest.approx([row.probability, row.conf_low, row.conf_high], rel=within)
+        assert f"{100 * found[0]:#.3g}%" in page.inner_text("#chance")
     page.get_by_role("spinbutton", name="age").fill("90")
     assert "do not rely on this" in page.inner_text("#chance")
+
+
+def test_the_calculator_offers_no_rare_level_and_is_right_for_the_levels_after_it(browser, tmp_path):
+    rows = ward().assign(town=lambda table: table["town"].mask(table.index < 3, "Hamlet"))
+    variables = {"age": {}, "town": {"levels": ["West", "Hamlet", "East"]}}
+    study = write_study(tmp_path, rows, variables=variables, model="age * town")
+    page, town = visit(browser, page_of(study)), multibirth.analyse(study)["predictions"].query("level == 'East'")
+    assert page.locator("option").all_inner_texts() == ["West", "East"]
+    page.get_by_role("combobox", name="town").select_option(label="East")
+    shown = page.evaluate("({ ...document.getElementById('chance').dataset })")
+    expected = town[["probability", "conf_low", "conf_high"]].iloc[0].tolist()
+    assert [float(shown[name]) for name in ("chance", "low", "high")] == pytest.approx(expected, rel=0.02)

@@ -42,8 +42,8 @@ def sentence(study):
 
 @pytest.fixture(scope="module")
 def axes(study):
-    results = results_of(study)
-    return lambda name: FIGURES[name](results).axes
+    copies = {exact: results_of(study, exact) for exact in (False, True)}
+    return lambda name, exact=False: FIGURES[name][0](copies[exact]).axes
 
 
 def assert_prints(text, *expected):
@@ -75,11 +75,11 @@ def test_the_paragraph_on_discrimination_gives_each_links_auc(sentence, exact):
 
 def test_the_characteristics_are_the_records_own(study):
     shown, east = table_of(study, "Characteristics"), ROWS["town"] == "East"
-    for cell, outcome in zip(shown["East"], (~TWINS, TWINS), strict=False):
+    for cell, outcome in zip(shown["East"], (TWINS | True, ~TWINS, TWINS), strict=False):
         assert_prints(cell, (east & outcome).sum(), 100 * east[outcome].mean())
-    assert_prints(shown["East"][2], *per_1000((east & TWINS).sum(), east.sum()))
-    assert_prints(shown["mean (SD)"][1], ROWS["parity"][TWINS].mean(), ROWS["parity"][TWINS].std())
-    assert_prints(shown["median (quartiles)"][0], *ROWS["parity"][~TWINS].quantile([0.5, 0.25, 0.75]))
+    assert_prints(shown["East"][3], *per_1000((east & TWINS).sum(), east.sum()))
+    assert_prints(shown["mean (SD)"][2], ROWS["parity"][TWINS].mean(), ROWS["parity"][TWINS].std())
+    assert_prints(shown["median (quartiles)"][1], *ROWS["parity"][~TWINS].quantile([0.5, 0.25, 0.75]))
 
 
 def test_the_tables_of_the_fit_are_statsmodels_on_the_rows(study):
@@ -102,7 +102,9 @@ def test_the_confusion_matrix_counts_the_records_on_each_side(study):
     above = PEER.predict() > 0.2
     cells = [(above & TWINS).sum(), (~above & TWINS).sum(), (above & ~TWINS).sum(), (~above & ~TWINS).sum()]
     shares = 100 * above[TWINS].mean(), 100 * (~above[~TWINS]).mean()
-    assert_prints(" ".join(table_of(study, "Confusion")["logit, stated"]), 0.2, *cells, *shares)
+    assert_prints(" ".join(table_of(study, "Confusion", exact=True)["logit, stated"]), 0.2, *cells, *shares)
+    rounded = np.array([int(cell.replace(",", "")) for cell in table_of(study, "Confusion")["logit, stated"][1:5]])
+    assert not (rounded % 10).any() and rounded == pytest.approx(cells, abs=10)
 
 
 def test_the_bootstrap_table_takes_the_optimism_off_the_auc(study, exact):
@@ -111,11 +113,12 @@ def test_the_bootstrap_table_takes_the_optimism_off_the_auc(study, exact):
     assert_prints(shown, AUC, row.optimism, AUC - row.optimism, row.conf_low, row.conf_high, 20)
 
 
-def test_the_roc_curve_has_sensitivity_upwards_and_the_auc_beneath_it(axes):
-    (panel,) = axes("roc")
+@pytest.mark.parametrize(("is_exact", "within"), [(True, 1e-3), (False, 0.01)])
+def test_the_roc_curve_has_sensitivity_upwards_and_the_auc_beneath_it(axes, is_exact, within):
+    (panel,) = axes("roc", is_exact)
     across, up = panel.lines[0].get_data()
     assert (panel.get_xlabel(), panel.get_ylabel()) == ("1 − specificity", "Sensitivity")
-    assert np.trapezoid(up, across) == pytest.approx(AUC, abs=1e-3) and AUC > 0.6
+    assert np.trapezoid(up, across) == pytest.approx(AUC, abs=within) and AUC > 0.6
     assert_prints(panel.get_legend().get_texts()[0].get_text(), AUC)
 
 
@@ -128,9 +131,11 @@ def drawn_intervals(panel, label):
 
 
 def test_the_forest_and_the_rates_are_drawn_at_their_values_beside_their_labels(axes):
-    assert drawn_intervals(axes("forest")[0], "town: East vs West") == pytest.approx(ratio("town"))
+    assert drawn_intervals(axes("forest")[0], "town: East vs West") == pytest.approx(ratio("town").round(2))
     east = ROWS["town"] == "East"
-    assert drawn_intervals(axes("rates")[0], "town: East") == pytest.approx(per_1000((east & TWINS).sum(), east.sum()))
+    assert drawn_intervals(axes("rates")[0], "town: East") == pytest.approx(
+        per_1000((east & TWINS).sum(), east.sum()).round(1)
+    )
 
 
 @pytest.mark.parametrize("figure", ["predictions", "links"])
@@ -138,11 +143,11 @@ def test_a_curve_of_chances_is_the_models_in_per_cent(axes, figure):
     ages, chances = axes(figure)[0].lines[0].get_data()
     typical = {"parity": ROWS["parity"].median(), "town": FITTED["town"].mode()[0]}
     expected = PEER.predict(FITTED[: len(ages)].assign(age=np.asarray(ages), **typical))
-    np.testing.assert_allclose(chances, 100 * expected)
+    np.testing.assert_allclose(chances, 100 * expected, atol=0.03)
 
 
 def test_calibration_has_the_predicted_across_and_the_observed_upwards(axes, exact):
-    groups, (left, right) = exact["calibration"].query("link == 'logit'"), axes("calibration")
+    groups, (left, right) = exact["calibration"].query("link == 'logit'"), axes("calibration", exact=True)
     observed = groups["events"] / (groups["events"] + groups["nonevents"])
     np.testing.assert_allclose(left.lines[-1].get_xydata(), 100 * np.column_stack([groups["predicted"], observed]))
     bins = exact["binned_residuals"].query("link == 'logit'")
@@ -150,8 +155,9 @@ def test_calibration_has_the_predicted_across_and_the_observed_upwards(axes, exa
     assert (left.get_xlabel(), left.get_ylabel()) == ("Predicted (%)", "Observed (%)")
 
 
-def test_each_box_stands_at_its_own_outcomes_quartiles(axes):
-    (panel,) = axes("boxplots")
+@pytest.mark.parametrize("is_exact", [True, False])
+def test_each_box_stands_at_its_own_outcomes_quartiles(axes, is_exact):
+    (panel,) = axes("boxplots", is_exact)
     assert [tick.get_text() for tick in panel.get_yticklabels()] == ["No multiple birth", "Multiple birth"]
     for box, outcome in zip(panel.patches, (~TWINS, TWINS), strict=True):
         assert list(box.get_path().get_extents().intervalx) == list(ROWS["age"][outcome].quantile([0.25, 0.75]))

@@ -43,11 +43,10 @@ def test_one_level_among_many_is_not_a_finding_unless_the_variable_is(tmp_path):
     assert "that stand out may be chance" in text and "were higher" not in text
 
 
-def test_an_empty_level_is_named(tmp_path):
-    variables = {"town": {"levels": ["West", "North", "East"]}}
-    assert "no complete record for town North" in text_of(
-        write_study(tmp_path, ward(), variables=variables, model="town")
-    )
+def test_an_empty_level_is_named_to_the_analyst_alone(tmp_path):
+    study = write_study(tmp_path, ward(), variables={"town": {"levels": ["West", "North", "East"]}}, model="town")
+    assert "no complete record for town North" in text_of(study, exact=True)
+    assert "no complete record for a level of town" in text_of(study) and "North" not in text_of(study)
 
 
 @needs_shared

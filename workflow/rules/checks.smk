@@ -13,10 +13,10 @@ rule diagnose:
         mem_mb=4000,
         runtime=30,
     params:
-        **session.settings("analysis", "hide_below"),
+        **session.settings("analysis"),
     run:
         with job(log, "checking the fits"):
-            steps.statistics.diagnose(input.counts, input.fits, params.analysis, params.hide_below, output)
+            steps.statistics.diagnose(input.counts, input.fits, params.analysis, output)
 
 
 rule trace_roc:

@@ -34,10 +34,10 @@ rule describe_records:
         mem_mb=2000,
         runtime=15,
     params:
-        **session.settings("analysis", "hide_below"),
+        **session.settings("analysis"),
     run:
         with job(log, "describing the records"):
-            steps.statistics.describe_records(input.counts, params.analysis, params.hide_below, output)
+            steps.statistics.describe_records(input.counts, params.analysis, output)
 
 
 rule estimate_effects:

@@ -37,7 +37,7 @@ rule count_records:
         mem_mb=4000,
         runtime=30,
     params:
-        **session.settings("coding", "has_study_file"),
+        **session.settings("sources", "coding", "has_study_file"),
     run:
         with job(log, "counting"):
-            steps.records.count_records(input.parts, params.coding, params.has_study_file, output.counts)
+            steps.records.count_records(input.parts, params.sources, params.coding, params.has_study_file, output.counts)

@@ -16,7 +16,7 @@ rule record_provenance:
 
 
 rule draw_figures:
-    """Draw the report's figures from the tables."""
+    """Draw the figures of both copies of the report from the tables."""
     input:
         tables=typed_tables,
     output:
@@ -31,13 +31,14 @@ rule draw_figures:
 
 
 rule write_report:
-    """Write the HTML report, and the site's export for pooling."""
+    """Write the HTML report in its shared and its exact copy, and the site's export for pooling."""
     input:
         tables=typed_tables,
         figures=rules.draw_figures.output.figures,
         provenance="results/{study}/provenance.json",
     output:
         report=update("reports/{study}.html"),
+        exact_report=update("results/{study}/report.html"),
         site_export=update("reports/{study}.site.json"),
         checksums=update("results/{study}/private/shared/write_report.json"),
     log:

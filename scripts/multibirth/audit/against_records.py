@@ -96,13 +96,8 @@ def _findings(rows: list[Comparison], plain: Attempt, explained: Attempt | None,
         else:
             judgement = _judge(row, plain, study, has_cause=explained is not None)
         check = f"{'Attained' if study.synthetic else 'Recomputed'} {row.kind}"
-        finding = Finding(
-            check, row.subject, row.published, row.computed, *judgement, "", row.where, working, _basis(study)
-        )
-        if any(0 < each.smallest_count < study.hide_below for each in (row, remade) if each):
-            reason = f"The comparison would give away a count below {study.hide_below}. Set hide_below: 1 to see it."
-            finding = replace(finding, computed="hidden", verdict=Verdict.NOT_CHECKABLE, reason=reason, arithmetic="")
-        yield finding
+        figures = (row.published, row.computed)
+        yield Finding(check, row.subject, *figures, *judgement, "", row.where, working, _basis(study), row.gives_counts)
 
 
 def _judge(row: Comparison, plain: Attempt, study: Study, has_cause: bool) -> Judgement:

@@ -28,6 +28,7 @@ class Finding:
     where: str = ""
     arithmetic: str = ""
     basis: str = "printed numbers"
+    gives_counts: bool = False  # of the records, which a shared report may have to hide
 
 
 def must(holds: bool, agreement: str, conflict: str) -> Judgement:

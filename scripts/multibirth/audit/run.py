@@ -1,7 +1,6 @@
 """Run every check on the printed numbers."""
 
 from collections.abc import Iterable
-from dataclasses import fields
 
 import pandas as pd
 
@@ -16,7 +15,7 @@ NOTHING_TO_CHECK = Finding(
 
 def audit_claims(claims: Claims) -> pd.DataFrame:
     """One row for each check that the printed numbers allow, with what matters most first."""
-    return audit_table(printed_findings(claims))
+    return audit_table(printed_findings(claims)).drop(columns="gives_counts")
 
 
 def printed_findings(claims: Claims) -> list[Finding]:
@@ -25,5 +24,4 @@ def printed_findings(claims: Claims) -> list[Finding]:
 
 def audit_table(findings: Iterable[Finding]) -> pd.DataFrame:
     ranked = sorted(findings, key=lambda finding: list(Verdict).index(finding.verdict)) or [NOTHING_TO_CHECK]
-    columns = [field.name for field in fields(Finding)]
-    return pd.DataFrame([[str(getattr(finding, column)) for column in columns] for finding in ranked], columns=columns)
+    return pd.DataFrame([vars(finding) | {"verdict": str(finding.verdict)} for finding in ranked])

@@ -13,9 +13,9 @@ from multibirth.figures.style import render
 from multibirth.models.inference import ALPHA
 from multibirth.report.blocks import Block, Document, Figure, Heading, Points, Section, Table
 from multibirth.report.sections.provenance import provenance_section
-from multibirth.report.sections.wording import HIDDEN, INTERACTION_NOTE, METHODS, estimate
+from multibirth.report.sections.wording import INTERACTION_NOTE, METHODS, estimate
 from multibirth.results import digits
-from multibirth.results.shared import link_name
+from multibirth.results.copy import link_name
 
 FEW_SITES = 5
 
@@ -116,7 +116,7 @@ def _sites(sites: list[SiteExport]) -> Table:
             METHODS.get(site.method, site.method),
             " ".join(site.conventions),
             digits.count(site.n),
-            HIDDEN if site.events is None else digits.count(site.events),
+            digits.HIDDEN if site.events is None else digits.count(site.events),
         ]
         for site in sites
     ]

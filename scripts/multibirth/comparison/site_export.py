@@ -3,12 +3,13 @@
 import math
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
 from multibirth.refusal import Refusal
-from multibirth.results.shared import Results
+from multibirth.results.copy import Results
+from multibirth.results.digits import coefficient_decimals
 from multibirth.results.terms import INTERCEPT
 from multibirth.study.formula import NAME, Term, term_name
 from multibirth.study.yaml_file import Keys
@@ -64,11 +65,19 @@ def site_export(results: Results) -> SiteExport:
         n=model.n,
         events=None if math.isnan(model.events) else model.events,
         estimates=[
-            Estimate(link=row.link, term=str(row.term), estimate=row.estimate, std_error=row.std_error)
+            _estimate(results, row)
             for row in results.rows("coefficients")
             if row.term != INTERCEPT and row.std_error > 0
         ],
     )
+
+
+def _estimate(results: Results, row: Any) -> Estimate:
+    figures = {"estimate": row.estimate, "std_error": row.std_error}
+    if results.hides:
+        # A digit more than Table 2, so that what is pooled from it is right to as many as that.
+        figures = {name: round(value, coefficient_decimals(row.std_error) + 1) for name, value in figures.items()}
+    return Estimate(link=row.link, term=str(row.term), **figures)
 
 
 def read_exports(paths: list[Path]) -> list[SiteExport]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from multibirth.counts.part import Part
 from multibirth.records.non_records import STEPS
-from multibirth.study.coding import Coding, Filter, Variable
+from multibirth.study.coding import Coding, Variable
 
 _PARITY = {
     None: "is used as recorded: the study does not say whether it counts this delivery or its babies",
@@ -23,7 +23,7 @@ def flow(parts: list[Part], coding: Coding, eligible: int) -> list[tuple[str, in
     if coding.is_grouped:
         steps.append(("records that the rows stand for", sum(filtered)))
     for rule, removed in zip(coding.records.filters, filtered[1:], strict=True):
-        steps.append((_filter_step(rule), steps[-1][1] - removed))
+        steps.append((rule.step, steps[-1][1] - removed))
     if coding.records.delivery:
         steps.append(("after counting the babies of one delivery once", eligible))
     return steps
@@ -32,18 +32,6 @@ def flow(parts: list[Part], coding: Coding, eligible: int) -> list[tuple[str, in
 def notes(parts: list[Part], coding: Coding) -> list[str]:
     stated = [note for name, variable in coding.variables.items() for note in _variable_notes(name, variable)]
     return [*_unit_notes(coding), *stated, *sorted({note for part in parts for note in part.notes})]
-
-
-def _filter_step(rule: Filter) -> str:
-    subject = rule.column or rule.variable
-    if rule.label:
-        return rule.label
-    if rule.is_private:
-        return f"after filtering on {subject}"
-    if rule.range:
-        return f"after keeping {subject} from {rule.range[0]:g} to {rule.range[1]:g}"
-    values = " or ".join(value or "blank" for value in rule.keep or rule.drop)
-    return f"after {'keeping' if rule.keep else 'removing'} rows where {subject} is {values}"
 
 
 def _unit_notes(coding: Coding) -> Iterator[str]:

@@ -105,7 +105,8 @@ def _explainer(name: str, coding: Coding, levels: dict[float, str]) -> Callable[
         levels = {1.0: "multiple birth" if coding.event_is_multiple_birth else "the event", 0.0: "not"}
 
     def explain(other_row: str, own: float, other: float) -> Fault:
-        shown = "" if name in (UNIT, STRATUM) else ": {} here, {} there"
+        is_free_text = name in (UNIT, STRATUM) or (name in coding.variables and coding.variables[name].is_open)
+        shown = "" if is_free_text else ': "{}" here, "{}" there'
         values = shown.format(*(levels.get(value, f"{value:g}") for value in (own, other)))
         return Fault(f"this baby and the one in {other_row} are of one delivery, but disagree{values}.", remedy)
 

@@ -8,11 +8,13 @@ import pandas as pd
 from multibirth.arrays import Floats
 from multibirth.counts.part import Part
 from multibirth.counts.places import Places
-from multibirth.counts.table import BABIES, EVENT, PLACE, RECORDS
+from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, PLACE, RECORDS
 from multibirth.records.levels import best_spelling, level_number, too_many_levels
 from multibirth.records.problems import Fault, quoted
 from multibirth.study.coding import MAX_LEVELS, Coding, Variable
 from multibirth.study.spelling import fold
+
+FEWEST_IN_A_REFERENCE = 5
 
 
 def level_names(name: str, variable: Variable, parts: list[Part]) -> dict[float, str]:
@@ -37,7 +39,8 @@ def derive(
         if len(levels) > MAX_LEVELS:
             places.problems.add("", "", too_many_levels(name))
         codes = pd.Index(list(levels), dtype=float).get_indexer(values)
-        return _categories(codes, list(levels.values()), name, variable, places)
+        categories = _categories(codes, list(levels.values()), name, variable, places)
+        return _led_by_a_common_level(categories, cells) if variable.is_open and not variable.reference else categories
     if variable.parity in ("includes_delivery", "includes_babies"):
         values = _parity_before(cells, name, coding, places)
     elif variable.is_parity(name) and not variable.parity and coding.event_is_multiple_birth:
@@ -49,6 +52,14 @@ def derive(
     # Rounded, so that a rescaled value on a boundary does not fall a hair below it.
     codes = np.where(known, np.searchsorted(variable.bands, np.round(values, 10), side="right"), -1)
     return _categories(codes, _band_names(variable.bands, values[known]), name, variable, places)
+
+
+def _led_by_a_common_level(categories: pd.Categorical, cells: pd.DataFrame) -> pd.Categorical:
+    """A stray word that happens to sort first must not be what every other level is compared with."""
+    levels = list(categories.categories)
+    sizes = np.bincount(categories.codes + 1, cells[RECORDS] * cells[ELIGIBLE], len(levels) + 1)[1:]
+    common = [level for level, size in zip(levels, sizes, strict=True) if size >= FEWEST_IN_A_REFERENCE][:1]
+    return categories.reorder_categories(common + [level for level in levels if level not in common])
 
 
 def _parity_before(cells: pd.DataFrame, name: str, coding: Coding, places: Places) -> Floats:

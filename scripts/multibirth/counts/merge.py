@@ -28,11 +28,12 @@ from multibirth.counts.table import (
     Counts,
     collapse,
 )
-from multibirth.records.problems import Problem, describe
+from multibirth.records.problems import Problem, describe, describe_for_log
 from multibirth.refusal import Refusal
 from multibirth.study.coding import Coding
 
 MAX_SHOWN = 300
+NOT_LOGGED = "A log keeps no text of a cell. A run on your own computer prints the values and the remedies."
 # Smaller tables than this may be alike by chance.
 FEWEST_TO_COMPARE = 20
 
@@ -46,7 +47,8 @@ def merge_parts(parts: list[Part], coding: Coding, has_study_file: bool = True) 
     problems += places.problems.listed()
     eligible = cells[cells[ELIGIBLE]] if len(cells) else pd.DataFrame({EVENT: [], RECORDS: []})
     if problems := problems or list(_nothing_to_fit(eligible, parts, coding)):
-        raise Refusal(_message(problems, parts, has_study_file))
+        logged = f"{describe_for_log(problems[:MAX_SHOWN])}\n{NOT_LOGGED}"
+        raise Refusal(_message(problems, parts, has_study_file), logged)
     flow = account.flow(parts, coding, int(eligible[RECORDS].sum()))
     return Counts(cells, flow, account.notes(parts, coding), coding.synthetic)
 

@@ -36,14 +36,18 @@ class Part:
     problems: list[Problem] = field(default_factory=list)
 
     def write(self, path: Path) -> None:
-        account = {item.name: getattr(self, item.name) for item in fields(self) if item.name != "cells"}
-        table = pa.Table.from_pandas(self.cells, preserve_index=False, nthreads=1)
+        """Of a file with problems nothing is kept, as they quote its cells."""
+        kept = Part() if self.problems else self
+        account = {
+            item.name: getattr(kept, item.name) for item in fields(kept) if item.name not in ("cells", "problems")
+        }
+        table = pa.Table.from_pandas(kept.cells, preserve_index=False, nthreads=1)
         pq.write_table(table.replace_schema_metadata({"multibirth": json.dumps(account, default=asdict)}), path)
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path) -> Self | None:
+        """None for a file with problems."""
         table = pq.ParquetFile(path).read()
         account = json.loads(table.schema.metadata[b"multibirth"])
         account["tables"] = [TableRead(**read) for read in account["tables"]]
-        account["problems"] = [Problem(**problem) for problem in account["problems"]]
-        return cls(table.to_pandas(), **account)
+        return cls(table.to_pandas(), **account) if account["file"] else None

@@ -11,6 +11,7 @@ import pyarrow as pa
 from multibirth.records import non_records
 from multibirth.records.formats import open_tables
 from multibirth.records.numbers import NumberReader
+from multibirth.records.personal_text import looks_like_a_record
 from multibirth.records.problems import Unreadable
 from multibirth.records.sources import Source
 from multibirth.records.table import BLANK, Batch, Column, RecordTable
@@ -105,6 +106,8 @@ def profile_file(source: Source, progress: Callable[[int], object]) -> FileProfi
     if not tables:
         raise Unreadable("there are no records below the headings. Check that this is the right file.")
     named = [len(table.headed(list(_KNOWN))) for table in tables]
+    if max(named) < 2 and any(looks_like_a_record([column.heading for column in table.columns]) for table in tables):
+        raise Unreadable("its first row looks like a record, and no row like headings. Add a row of headings.")
     tables = [table for table, count in zip(tables, named, strict=True) if 2 * count > max(named) or not max(named)]
     alike: dict[str, list[Profile]] = {}
     for column in (column for table in tables for column in table.columns):

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
+from scipy.special import ndtri
 
-from multibirth.figures.style import COLOURS, GREY, legend, panels, series
+from multibirth.figures.style import COLOURS, GREY, legend, panels, say_left_out, series
 from multibirth.models.inference import COOK_LIMITS, RESIDUAL_LIMIT
+from multibirth.results.copy import Results, link_name
 from multibirth.results.digits import fixed
-from multibirth.results.shared import Results, link_name
 
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": "--"}
 PANELS = {
@@ -19,6 +21,8 @@ PANELS = {
 
 
 def diagnostics(results: Results, link: str) -> Figure | None:
+    if results.hides:
+        return _grouped_diagnostics(results, link)
     if not len(results.table("private/diagnostic_points", link=link)):
         return None
     figure, axes = panels(4, 2.75, left=0.9, bottom=0.55)
@@ -41,15 +45,36 @@ def diagnostics(results: Results, link: str) -> Figure | None:
     return figure
 
 
+def _grouped_diagnostics(results: Results, link: str) -> Figure | None:
+    """The first two panels, with a point for each risk group. The other two are of single records by nature."""
+    groups = results.table("private/risk_groups", link=link)
+    if len(groups) < 2:
+        return None
+    figure, (left, right) = panels(2, 3.0)
+    left.axhspan(-RESIDUAL_LIMIT, RESIDUAL_LIMIT, color=GREY, alpha=0.18, linewidth=0)
+    left.axhline(0, **GUIDE)
+    left.plot(groups["linear_predictor"], groups["standardised"], "o-", color=COLOURS[0], markersize=4, linewidth=0.6)
+    left.set(xlabel="Linear predictor", ylabel="Std. residual of the group")
+    right.axline((0, 0), slope=1, **GUIDE)
+    normal = ndtri((np.arange(len(groups)) + 0.5) / len(groups))
+    right.plot(normal, np.sort(groups["standardised"]), "o", color=COLOURS[0], markersize=4)
+    right.set(xlabel="Normal quantile", ylabel="Std. residual of the group")
+    say_left_out(figure, True)
+    return figure
+
+
 def roc_curves(results: Results) -> Figure | None:
     if not len(results.table("roc")):
         return None
     figure, (axes,) = panels(1, 4.4)
     lines, names = [], []
-    for index, model in enumerate(results.rows("models")):
-        curve = results.table("roc", link=model.link)
-        lines += axes.plot(curve["false_positive_rate"], curve["sensitivity"], **series(index))
-        names.append(f"{link_name(model.link)}, AUC {fixed(model.auc, 3)}")
+    for index, (link, curve) in enumerate(results.table("roc").groupby("link", sort=False)):
+        marker = "o" if results.hides else ""
+        lines += axes.plot(
+            curve["false_positive_rate"], curve["sensitivity"], marker=marker, markersize=3, **series(index)
+        )
+        names.append(f"{link_name(str(link))}, AUC {fixed(results.rows('models', link=link)[0].auc, 3)}")
+    say_left_out(figure, results.hides)
     axes.plot([0, 1], [0, 1], **GUIDE)
     axes.set(xlabel="1 − specificity", ylabel="Sensitivity", aspect="equal")
     legend(axes, lines, names, loc="lower right")

@@ -10,17 +10,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
-from multibirth.figures.style import COLOURS, GREY, MARKERS, labelled_rows, legend, panels, series, wrap
-from multibirth.results.digits import ratio
-from multibirth.results.shared import Results, link_name
+from multibirth.arrays import round_step, to_digits, to_step
+from multibirth.figures.style import COLOURS, GREY, MARKERS, labelled_rows, legend, panels, say_left_out, series, wrap
+from multibirth.results.copy import Results, link_name
+from multibirth.results.digits import HIDDEN, as_printed, ratio
 
 MAX_PANELS = 4
+CURVE_POINTS = 31
 MAX_FOREST_ROWS = 60
 
 
 def forest(results: Results) -> Figure | None:
-    is_exact, shown = results.study.method == "exact", []
-    found = [row for row in results.rows("coefficients" if is_exact else "odds_ratios") if np.isfinite(row.odds_ratio)]
+    is_exact, shown, hidden = results.study.method == "exact", [], []
+    table = "coefficients" if is_exact else "odds_ratios"
+    found = [row for row in results.rows(table) if np.isfinite(row.odds_ratio) or row.hidden]
     for variable, group in groupby(found[:MAX_FOREST_ROWS], lambda row: None if is_exact else row.variable):
         rows = list(group)
         names = [results.term(row.term) if is_exact else results.effect(row) for row in rows]
@@ -28,24 +31,32 @@ def forest(results: Results) -> Figure | None:
             # Many levels read better under one heading.
             shown.append((f"{results.label(variable)}, against {rows[0].versus}:", np.nan, np.nan, np.nan))
             names = [row.level for row in rows]
-        shown += [
-            (name, row.odds_ratio, row.odds_ratio_low, row.odds_ratio_high)
-            for name, row in zip(names, rows, strict=True)
-        ]
-    return forest_plot(shown)
+        for name, row in zip(names, rows, strict=True):
+            if not np.isfinite(row.odds_ratio):
+                hidden.append(len(shown))
+            shown.append((name, row.odds_ratio, row.odds_ratio_low, row.odds_ratio_high))
+    if figure := forest_plot(shown, hidden=hidden):
+        say_left_out(
+            figure, ("coefficients" if is_exact else "effects") in results.abridged, MAX_FOREST_ROWS, len(found)
+        )
+    return figure
 
 
-def forest_plot(rows: Sequence[tuple[str, float, float, float]], pooled: Sequence[int] = ()) -> Figure | None:
+def forest_plot(
+    rows: Sequence[tuple[str, float, float, float]], pooled: Sequence[int] = (), hidden: Sequence[int] = ()
+) -> Figure | None:
     """Odds ratios on a log axis. An interval that runs off it ends in an arrow, and a row of NaN is a heading."""
-    if not rows:
-        return None
     texts = [ratio(*row[1:]) if np.isfinite(row[1]) else "" for row in rows]
+    if not any(texts):
+        return None
+    for index in hidden:
+        texts[index] = HIDDEN
     figure, axes = labelled_rows([row[0] for row in rows], right=max(0.15 + 0.068 * max(map(len, texts)), 1))
     for index, text in enumerate(texts):
         axes.text(1.04, index, text, transform=axes.get_yaxis_transform(), va="center", size=8.5)
         if not text:
             axes.get_yticklabels()[index].set_fontstyle("italic")
-    value, low, high = np.array([row[1:] for row in rows]).T
+    value, low, high = np.array([as_printed(*row[1:], least=2) for row in rows]).T
     ends = np.log(np.concatenate([np.concatenate([low, high]).clip(1e-3, 1e3), value.clip(1e-12, 1e12), [1]]))
     left, right = np.exp(
         np.array([np.nanmin(ends), np.nanmax(ends)])
@@ -77,16 +88,20 @@ def _ratio_ticks(left: float, right: float) -> list[float]:
 
 
 def predicted_chances(results: Results) -> Figure | None:
-    curves = _numeric_curves(results.table("predictions", link=results.lead))
+    curves = _numeric_curves(results, results.table("predictions", link=results.lead))
     if not curves:
         return None
-    figure, axes = panels(len(curves), 3.0)
-    for panel, (variable, table) in zip(axes, curves, strict=True):
+    figure, axes = panels(len(curves[:MAX_PANELS]), 3.0)
+    drawn = 0
+    for panel, (variable, table) in zip(axes, curves, strict=False):
         groups = list(table.groupby("group", sort=False))[: len(COLOURS)]
         lines = [_band(panel, group, index) for index, (_, group) in enumerate(groups)]
-        if len(groups) > 1:
+        if groups[0][0]:
             legend(panel, lines, [str(name) for name, _ in groups])
         _name_axes(panel, results, variable)
+        drawn += len(lines)
+    total = sum(table["group"].nunique() for _, table in curves)
+    say_left_out(figure, "predictions" in results.abridged, drawn, total, "curves")
     return figure
 
 
@@ -94,7 +109,7 @@ def link_comparison(results: Results) -> Figure | None:
     table = results.table("predictions")
     if len(results.study.links) < 2 or not len(table):
         return None
-    curves = _numeric_curves(table)
+    curves = _numeric_curves(results, table.drop(columns=["conf_low", "conf_high"]))
     if curves:
         variable, table = curves[0]
         figure, (axes,) = panels(1, 3.0)
@@ -104,11 +119,12 @@ def link_comparison(results: Results) -> Figure | None:
         ]
         _name_axes(axes, results, variable)
     else:
-        rows = results.rows("predictions", link=results.lead)[:MAX_FOREST_ROWS]
+        found = results.rows("predictions", link=results.lead)
+        rows = found[:MAX_FOREST_ROWS]
         figure, axes = labelled_rows([f"{results.label(row.variable)}: {row.level}" for row in rows], top=0.5)
         lines = [
             axes.plot(
-                100 * each["probability"][: len(rows)].to_numpy(),
+                to_digits(100 * each["probability"][: len(rows)], 3),
                 range(len(rows)),
                 MARKERS[i],
                 color=COLOURS[i],
@@ -117,25 +133,38 @@ def link_comparison(results: Results) -> Figure | None:
             for i, (_, each) in enumerate(table.groupby("link", sort=False))
         ]
         axes.set_xlabel("Predicted chance (%)")
+        say_left_out(figure, "predictions" in results.abridged, len(rows), len(found))
     place = {} if curves else {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 4, "borderaxespad": 0}
     legend(axes, lines, [link_name(link) for link in results.study.links], **place)
     return figure
 
 
 def spline_curves(results: Results) -> Figure | None:
-    curves = _numeric_curves(results.table("spline_curves"))
+    curves = _numeric_curves(results, results.table("spline_curves"))
     if not curves:
         return None
-    figure, axes = panels(len(curves), 3.0)
-    for panel, (variable, table) in zip(axes, curves, strict=True):
+    figure, axes = panels(len(curves[:MAX_PANELS]), 3.0)
+    say_left_out(figure, "spline_curves" in results.abridged, MAX_PANELS, len(curves), "curves")
+    for panel, (variable, table) in zip(axes, curves, strict=False):
         lines = [_band(panel, table, 0), *panel.plot(table["value"], 100 * table["straight"], **series(1))]
         legend(panel, lines, ["spline", "the model"])
         _name_axes(panel, results, variable)
     return figure
 
 
-def _numeric_curves(table: pd.DataFrame) -> list[tuple[Any, pd.DataFrame]]:
-    return list(table.dropna(subset="value").groupby("variable", sort=False))[:MAX_PANELS]
+def _numeric_curves(results: Results, table: pd.DataFrame) -> list[tuple[Any, pd.DataFrame]]:
+    """Redrawn between round ends and no finer than the eye sees, so that no coordinate is a record's value."""
+    curves = []
+    for variable, rows in table.dropna(subset="value").groupby("variable", sort=False):
+        low, high = results.rows("private/variables", variable=variable)[0].range
+        grid = np.linspace(low, high, CURVE_POINTS)
+        chances = rows.filter(["probability", "conf_low", "conf_high", "straight"])
+        step, lines = round_step(np.fmax(chances.max().max() - chances.min().min(), 1e-9) / 1000), []
+        for _, line in rows.groupby(list(rows.filter(["link", "group"])), sort=False):
+            redrawn = {name: to_step(np.interp(grid, line["value"], line[name]), step) for name in chances}
+            lines.append(line.iloc[np.zeros(len(grid), dtype=int)].assign(value=grid, **redrawn))
+        curves.append((variable, pd.concat(lines)))
+    return curves
 
 
 def _band(axes: Axes, curve: pd.DataFrame, index: int) -> Any:

@@ -7,9 +7,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from multibirth.counts.table import EVENT
-from multibirth.figures.style import COLOURS, GREY, WIDTH, labelled_rows, panels, wrap
+from multibirth.figures.style import COLOURS, GREY, WIDTH, labelled_rows, panels, say_left_out, wrap
+from multibirth.results.copy import Results
+from multibirth.results.digits import HIDDEN, as_printed
 from multibirth.results.flow import flow_steps
-from multibirth.results.shared import Results
 from multibirth.results.terms import EVERYONE
 
 MAX_RATE_ROWS = 60
@@ -55,6 +56,8 @@ def scatter_matrix(results: Results) -> Figure | None:
     for pair in pairs:
         left, floor = order.index(pair.across), side - order.index(pair.up)
         axes.add_patch(Rectangle((left + 0.02, floor + 0.02), 0.96, 0.96, facecolor="#f3f5f7", edgecolor="none"))
+        if pair.hidden:
+            axes.text(left + 0.5, floor + 0.5, HIDDEN, ha="center", va="center", color=GREY, size=8.5)
         x += [left + _place(index, pair.across_names) for index in pair.column]
         y += [floor + _place(index, pair.up_names) for index in pair.row]
         widest = 0.85 * points / max(len(pair.across_names), len(pair.up_names), 3)
@@ -64,6 +67,7 @@ def scatter_matrix(results: Results) -> Figure | None:
         if left == 0:
             _name_edge(axes, results, pair.up, pair.up_names, floor, points, upright=True)
     axes.scatter(x, y, area, color=COLOURS[0], linewidths=0, zorder=2, rasterized=len(x) > 1500)
+    say_left_out(figure, results.hides, side, len({name for term in results.terms for name in term}), "variables")
     return figure
 
 
@@ -78,7 +82,7 @@ def _name_edge(
         at, offset = ((0, start + along), (-away, 0)) if upright else ((start + along, 0), (0, -away))
         axes.annotate(text, at, offset, textcoords="offset points", annotation_clip=False, **style)
 
-    for index in range(0, len(names), int(np.ceil(len(names) * 9.5 / points))):
+    for index in range(0, len(names), int(np.ceil(len(names) * 9.5 / points)) or 1):
         name = names[index] if len(names[index]) <= 14 else f"{names[index][:6]}…{names[index][-7:]}"
         style = {"ha": "right", "va": "center", "rotation": 0 if upright else 90, "rotation_mode": "anchor"}
         put(wrap(name, 15), _place(index, names), 3, size=8, **style)
@@ -88,22 +92,33 @@ def _name_edge(
 
 def rates(results: Results) -> Figure | None:
     rows = [row for row in results.rows("rates") if row.variable != EVERYONE]
-    return _error_bars(results, rows, [f"{wrap(results.label(row.variable), 24, 1)}: {row.level}" for row in rows])
+    return _error_bars(
+        results, "rates", rows, [f"{wrap(results.label(row.variable), 24, 1)}: {row.level}" for row in rows]
+    )
 
 
 def two_way_rates(results: Results) -> Figure | None:
     rows = results.rows("two_way_rates")
     names = [f"{results.label(row.variable)}: {row.level}, {results.label(row.by)}: {row.group}" for row in rows]
-    return _error_bars(results, rows, names)
+    return _error_bars(results, "two_way_rates", rows, names)
 
 
-def _error_bars(results: Results, rows: list[Any], names: list[str]) -> Figure | None:
-    shown = [(row, name) for row, name in zip(rows, names, strict=True) if np.isfinite(row.rate)][:MAX_RATE_ROWS]
-    if not shown:
+def _error_bars(results: Results, table: str, rows: list[Any], names: list[str]) -> Figure | None:
+    found = [(row, name) for row, name in zip(rows, names, strict=True) if np.isfinite(row.rate) or row.hidden]
+    shown = found[:MAX_RATE_ROWS]
+    if all(row.hidden for row, _ in shown):
         return None
     figure, axes = labelled_rows([name for _, name in shown], least_row=0.2)
-    rate, low, high = 1000 * np.array([(row.rate, row.conf_low, row.conf_high) for row, _ in shown]).T
-    axes.axvline(1000 * results.rows("rates")[0].rate, color=GREY, linewidth=0.8, linestyle="--")
+    say_left_out(figure, table in results.abridged, len(shown), len(found))
+    printed = (
+        as_printed(1000 * row.rate, 1000 * row.conf_low, 1000 * row.conf_high, 1)
+        for row in [results.rows("rates")[0], *(row for row, _ in shown)]
+    )
+    overall, *others = printed
+    rate, low, high = np.array(others).T
+    axes.axvline(overall[0], color=GREY, linewidth=0.8, linestyle="--")
+    for index in np.flatnonzero(np.isnan(rate)).tolist():
+        axes.text(0.01, index, HIDDEN, transform=axes.get_yaxis_transform(), va="center", color=GREY, size=8.5)
     axes.hlines(range(len(shown)), low, high, color=COLOURS[0])
     axes.plot(rate, range(len(shown)), "o", color=COLOURS[0], markersize=4.5)
     for index in range(1, len(shown)):

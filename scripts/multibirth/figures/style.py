@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from multibirth.results.shared import printable
+from multibirth.results.copy import printable
 
 WIDTH = 6.6  # inches, a journal's full width
 GREY = "#5f6b76"
@@ -103,6 +103,15 @@ def labelled_rows(
     axes.tick_params(axis="y", length=0)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     return figure, axes
+
+
+def say_left_out(figure: Figure, is_abridged: bool, shown: int = 0, total: int = 0, things: str = "rows") -> None:
+    """In the figure itself, which may travel without its caption."""
+    notes = ["What rests on few records is left out."] if is_abridged else []
+    if total > shown:
+        notes.append(f"The first {shown} of {total} {things}.")
+    if notes:
+        figure.text(0.005, 1 - 0.03 / figure.get_figheight(), " ".join(notes), va="top", color=GREY, size=8)
 
 
 def wrap(text: str, width: int, lines: int = 3) -> str:

@@ -5,38 +5,48 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, Tables, by_link, inner_range, quantiles, sum_by
+from multibirth.arrays import Integers, Tables, by_link, inner_range
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.contrasts import typical_values
 from multibirth.models.diagnostics import influence_tables
 from multibirth.models.fit import Fit, fit_by_solver, supremum
-from multibirth.models.inference import Z, chi_square_test
+from multibirth.models.inference import chi_square_test
 from multibirth.models.links import IDENTITY, Link
 from multibirth.models.nested import column_test
 from multibirth.models.predictions import GRID_POINTS, predict
 from multibirth.models.rank import redundant_columns, standardise
-from multibirth.models.rates import rates_by
+from multibirth.models.risk_groups import (
+    CALIBRATION_GROUPS,
+    group_sums,
+    quantile_groups,
+    residual_bins,
+    risk_groups,
+    shared_risk_groups,
+)
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
 from multibirth.refusal import Refusal
 from multibirth.results.terms import Product
 
-CALIBRATION_GROUPS = 10
-MAX_RESIDUAL_BINS = 40
 SPLINE_DF = 3
 MIN_SPLINE_VALUES = 10
 
 
-def check_tables(fits: list[Fit], hide_below: int) -> Tables:
-    return by_link((fit.link.name, _checks(fit, hide_below)) for fit in fits)
+def check_tables(fits: list[Fit]) -> Tables:
+    tables, sample = by_link((fit.link.name, _checks(fit)) for fit in fits), fits[0].sample
+    if sample.analysis.predicts and sample.hide_below > 1:
+        lead = next(fit for fit in fits if fit.link.name == sample.analysis.lead_link)
+        tables["private/risk_groups"] = shared_risk_groups(lead, fits)
+    return tables
 
 
-def _checks(fit: Fit, hide_below: int) -> Tables:
+def _checks(fit: Fit) -> Tables:
     analysis, tables = fit.sample.analysis, {}
     if analysis.predicts:
-        tables["fit_checks"] = fit_checks(fit)
-        tables["calibration"] = risk_groups(fit, hide_below, CALIBRATION_GROUPS)
-        tables["binned_residuals"] = risk_groups(fit, hide_below, int(np.clip(fit.sample.n**0.5, 2, MAX_RESIDUAL_BINS)))
+        deciles = quantile_groups(fit, CALIBRATION_GROUPS)
+        tables["fit_checks"] = fit_checks(fit, deciles)
+        tables["calibration"] = risk_groups(fit, deciles)
+        tables["binned_residuals"] = risk_groups(fit, residual_bins(fit))
         if fit.link is not IDENTITY:
             tables |= influence_tables(fit)
     if fit.link.name == analysis.lead_link:
@@ -45,11 +55,10 @@ def _checks(fit: Fit, hide_below: int) -> Tables:
     return tables
 
 
-def fit_checks(fit: Fit) -> pd.DataFrame:
+def fit_checks(fit: Fit, deciles: Integers) -> pd.DataFrame:
     rows: list[dict[str, object]] = []
     if not fit.sample.design.has_robust_errors and fit.link is not IDENTITY:
-        group = _quantile_groups(fit, CALIBRATION_GROUPS)
-        total, events, expected = _group_sums(fit, group).T
+        total, events, expected = group_sums(fit, deciles).T
         if len(total) > 2:
             variance = (expected * (1 - expected / total)).clip(min=1e-300)
             test = chi_square_test(float(((events - expected) ** 2 / variance).sum()), len(total) - 2)
@@ -60,27 +69,6 @@ def fit_checks(fit: Fit) -> pd.DataFrame:
         wider = fit.sample.with_columns(powers)
         rows.append({"check": "link test"} | _added_columns_test(wider, fit.link, supremum(wider, fit.link), 1))
     return pd.DataFrame(rows)
-
-
-def risk_groups(fit: Fit, hide_below: int, groups: int) -> pd.DataFrame:
-    """Observed against predicted in groups of rising risk, merged until none has a count that must be hidden."""
-    sample, group = fit.sample, _quantile_groups(fit, groups)
-    held = [
-        np.bincount(group[sample.pattern], sample.deliveries * part) for part in (sample.is_event, ~sample.is_event)
-    ]
-    merged, gathered = np.zeros(group.max() + 1, dtype=int), np.zeros(2)
-    for index, counts in enumerate(np.column_stack(held)):
-        gathered += counts
-        if hide_below == 1 or gathered.min() >= hide_below:
-            merged[index + 1 :] += 1
-            gathered[:] = 0
-    group = (merged.clip(max=max(merged[-1] - 1, 0)) if gathered.any() else merged)[group]
-    total, events, expected = _group_sums(fit, group).T
-    table = rates_by(sample, group[sample.pattern]).assign(predicted=expected / total)
-    spread = np.sqrt(np.bincount(group, sample.total * fit.fitted * (1 - fit.fitted)).clip(min=0)) / total
-    return table.assign(
-        residual=(events - expected) / total, band=np.nan if sample.design.has_robust_errors else Z * spread
-    )
 
 
 def collinearity(fit: Fit) -> pd.DataFrame:
@@ -143,13 +131,3 @@ def _added_columns_test(wider: Sample, link: Link, top: Maximum, added: int) -> 
     except Refusal:
         # The study's own model stands. Only this wider one is separated, so the check has no result.
         return {"test": "not estimable", "statistic": np.nan, "df": added, "p_value": np.nan}
-
-
-def _quantile_groups(fit: Fit, groups: int) -> Integers:
-    score = fit.fitted.round(12)
-    breaks = np.unique(quantiles(score, fit.sample.total, np.linspace(0, 1, groups + 1)))
-    return np.unique(np.searchsorted(breaks[1:-1], score), return_inverse=True)[1]
-
-
-def _group_sums(fit: Fit, group: Integers) -> Floats:
-    return sum_by(group, np.column_stack([fit.sample.total, fit.sample.events, fit.sample.total * fit.fitted]))

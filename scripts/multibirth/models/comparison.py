@@ -7,7 +7,6 @@ from multibirth.models.estimates import model_tables
 from multibirth.models.fit import Fit
 from multibirth.models.sample import Sample
 from multibirth.results.registry import REGISTRY
-from multibirth.results.terms import Formula
 
 
 def comparison_tables(models: list[tuple[Sample, list[Fit]]]) -> Tables:
@@ -15,5 +14,5 @@ def comparison_tables(models: list[tuple[Sample, list[Fit]]]) -> Tables:
     for sample, fits in models:
         tables = model_tables(sample, fits, profile=False)
         table = tables["coefficients"].merge(tables["models"], on="link")
-        stack.append(table.assign(model=sample.analysis.name, formula=Formula.of(sample.basis.terms)))
-    return {"model_comparison": pd.concat(stack, ignore_index=True).filter([*entry.columns, *entry.unwritten.split()])}
+        stack.append(table.assign(model=sample.analysis.name))
+    return {"model_comparison": pd.concat(stack, ignore_index=True).filter(entry.every_column)}

@@ -13,6 +13,7 @@ from multibirth.models.inference import exponentiated
 from multibirth.models.links import LOGIT
 from multibirth.models.profile import contrast_columns
 from multibirth.models.sample import Sample
+from multibirth.models.thin_cells import ThinCells
 from multibirth.results.terms import Factor, Product, Stratum
 
 MAX_STRATA = 40
@@ -68,7 +69,7 @@ def step_contrast(sample: Sample, variable: str, step: Step, given: Values) -> F
     return high - low
 
 
-def effects(fit: Fit) -> pd.DataFrame:
+def effects(fit: Fit, thin: ThinCells) -> pd.DataFrame:
     """On the link's scale. `within` says where the variables that modify the effect are held."""
     sample, rows, contrasts = fit.sample, [], []
     for variable in sample.basis.variables:
@@ -78,6 +79,7 @@ def effects(fit: Fit) -> pd.DataFrame:
             contrasts.append(step_contrast(sample, variable, step, given))
     columns = contrast_columns(fit, np.array(contrasts))
     columns |= exponentiated(columns) if fit.link is LOGIT else {}
+    columns["thin"] = thin.settle(np.array(contrasts))
     return pd.DataFrame(rows, columns=["variable", "term", "level", "versus", "within"]).assign(**columns)
 
 
@@ -86,7 +88,8 @@ def crude_odds_ratios(sample: Sample) -> pd.DataFrame:
     tables = []
     for variable in sample.basis.variables:
         fit = fit_model(sample.alone(variable), LOGIT)
-        table = effects(fit)[["term", "odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value"]]
+        table = effects(fit, ThinCells.of(fit.sample))
+        table = table[["term", "odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value", "thin"]]
         tables.append(table.assign(method=fit.method).set_index("term").add_prefix("crude_"))
     return pd.concat(tables)
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from multibirth.arrays import Tables, as_count, by_link
 from multibirth.models import predictions
+from multibirth.models.calculator import calculator_tables
 from multibirth.models.contrasts import crude_odds_ratios, effects
 from multibirth.models.exact import exact_coefficients
 from multibirth.models.fit import Fit, likelihood, supremum
@@ -19,10 +20,22 @@ from multibirth.models.profile import contrast_columns, profile_intervals
 from multibirth.models.roc import Roc
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
+from multibirth.models.thin_cells import ThinCells
+from multibirth.results.terms import Formula
 
 
 def model_tables(sample: Sample, fits: list[Fit], profile: bool = True) -> Tables:
     """The coefficients and the measures of fit."""
+    tables, thin = _model_tables(sample, fits, profile), ThinCells.of(sample)
+    is_thin = dict(zip(sample.basis.names, thin.settle(np.eye(len(sample.basis.kept))), strict=True))
+    tables["coefficients"]["thin"] = [bool(is_thin.get(term)) for term in tables["coefficients"]["term"]]
+    tables["models"] = tables["models"].assign(
+        formula=Formula.of(sample.basis.terms), thin_terms=Formula.of(thin.terms)
+    )
+    return tables
+
+
+def _model_tables(sample: Sample, fits: list[Fit], profile: bool) -> Tables:
     if sample.analysis.method == "exact":
         table, top = exact_coefficients(sample), supremum(sample, LOGIT)
         overview = _overview(sample, LOGIT, "exact", top) | {"separated": top.drifting}
@@ -34,24 +47,25 @@ def model_tables(sample: Sample, fits: list[Fit], profile: bool = True) -> Table
 
 
 def estimate_tables(sample: Sample, fits: list[Fit]) -> Tables:
-    tables = model_tables(sample, fits) | by_link((fit.link.name, _effects(fit)) for fit in fits)
+    thin = ThinCells.of(sample)
+    tables = model_tables(sample, fits) | by_link((fit.link.name, _effects(fit, thin)) for fit in fits)
     if logit := next((fit for fit in fits if fit.link is LOGIT), None):
         adjusted = tables["effects"][tables["effects"]["link"] == LOGIT.name].drop(columns="link")
         tables["odds_ratios"] = adjusted.join(crude_odds_ratios(sample), on="term")
-        tables["effect_modification"] = effect_modification(logit)
+        tables["effect_modification"] = effect_modification(logit, thin)
     return tables
 
 
-def _effects(fit: Fit) -> Tables:
-    analysis, found = fit.sample.analysis, effects(fit)
+def _effects(fit: Fit, thin: ThinCells) -> Tables:
+    analysis, found = fit.sample.analysis, effects(fit, thin)
     is_slope = [not row.level and bool(row.within) for row in found.itertuples()]
-    tables = {"effects": found, "slopes": found[is_slope].drop(columns=["term", "level", "versus"])}
+    tables = {"effects": found, "slopes": found[is_slope].drop(columns=["term", "level", "versus", "thin"])}
     tables["term_tests"] = term_tests(fit.sample, fit.link, fit.unpenalised)
     if analysis.predicts:
         tables["marginal_effects"] = predictions.marginal_effects(fit)
-        tables["predictions"] = predictions.prediction_grid(fit)
+        tables["predictions"] = predictions.prediction_grid(fit, thin)
         if fit.link.name == analysis.lead_link:
-            tables |= predictions.prediction_recipe(fit)
+            tables |= calculator_tables(fit, thin)
     return tables
 
 
@@ -90,7 +104,7 @@ def _overview(sample: Sample, link: Link, method: str, maximum: Maximum) -> dict
         "parameters": len(columns),
         "patterns": len(sample.scaled),
         "design_df": sample.units.df if design.has_robust_errors else np.nan,
-        "smallest_cell": sample.smallest_cell,
+        "smallest_cell": float(sample.unweighted.min()),
     }
 
 

@@ -11,9 +11,10 @@ from multibirth.models.fit import Fit
 from multibirth.models.inference import exponentiated
 from multibirth.models.predictions import Quantity, average_risk, delta_method
 from multibirth.models.profile import contrast_columns
+from multibirth.models.thin_cells import ThinCells
 
 
-def effect_modification(fit: Fit) -> pd.DataFrame:
+def effect_modification(fit: Fit, thin: ThinCells) -> pd.DataFrame:
     """For each two-way interaction of a logit fit: the exposure's effect in each stratum, against the first stratum."""
     sample, tables = fit.sample, []
     pairs = [sorted(term, key=sample.basis.levels.__contains__) for term in sample.basis.terms if len(term) == 2]
@@ -23,11 +24,14 @@ def effect_modification(fit: Fit) -> pd.DataFrame:
         for step in steps(sample, exposure, across_quartiles=True):
             where = {"exposure": exposure, "level": step.level, "versus": step.versus, "modifier": modifier}
             names = [value_name(sample, modifier, stratum) for stratum in strata]
-            tables.append(pd.DataFrame(where | {"stratum": names} | _measures(fit, exposure, step, modifier, strata)))
+            measures = _measures(fit, thin, exposure, step, modifier, strata)
+            tables.append(pd.DataFrame(where | {"stratum": names} | measures))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
-def _measures(fit: Fit, exposure: str, step: Step, modifier: str, strata: list[float]) -> dict[str, Floats]:
+def _measures(
+    fit: Fit, thin: ThinCells, exposure: str, step: Step, modifier: str, strata: list[float]
+) -> dict[str, Floats]:
     corners = [
         {modifier: np.array([stratum], dtype=float), exposure: np.array([value], dtype=float)}
         for stratum, value in product(strata, (step.low, step.high))
@@ -37,6 +41,8 @@ def _measures(fit: Fit, exposure: str, step: Step, modifier: str, strata: list[f
     unexposed, exposed = x[0::2], x[1::2]
     within = exposed - unexposed
     columns = exponentiated(contrast_columns(fit, within))
+    # A row sets its stratum against the first, so it needs all four corners.
+    columns["thin"] = thin.settle(within) | thin.settle(unexposed) | thin.settle(within[:1])
     ratio = contrast_columns(fit, within[1:] - within[0])
     against_first = exponentiated(ratio, "ratio_of_odds_ratios") | {"ratio_p_value": ratio["p_value"]}
 

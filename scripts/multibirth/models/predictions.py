@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Tables, Values, inner_range
+from multibirth.arrays import Floats, Values, inner_range
 from multibirth.models.contrasts import steps, typical_values
 from multibirth.models.fit import Fit
 from multibirth.models.inference import wald
+from multibirth.models.thin_cells import ThinCells
 from multibirth.results.terms import Product
 
 GRID_POINTS = 31
@@ -63,7 +64,7 @@ def predict(fit: Fit, x: Floats) -> dict[str, Floats]:
     return {name: fit.link.probability(eta[column]) for column, name in names.items()}
 
 
-def prediction_grid(fit: Fit) -> pd.DataFrame:
+def prediction_grid(fit: Fit, thin: ThinCells) -> pd.DataFrame:
     """Along each variable, a number once for each level of a category that modifies it. The rest are held typical."""
     sample, levels, tables = fit.sample, fit.sample.basis.levels, []
     for variable in sample.basis.variables:
@@ -77,31 +78,11 @@ def prediction_grid(fit: Fit) -> pd.DataFrame:
             values = typical_values(sample) | {variable: grid} | ({by: np.array([float(code)])} if by else {})
             where = {"variable": variable, "value": np.nan if variable in levels else grid}
             where |= {"level": levels.get(variable, ""), "by": by, "group": group}  # type: ignore[dict-item]
-            tables.append(pd.DataFrame(where | predict(fit, sample.basis.matrix(values))))
+            x = sample.basis.matrix(values)
+            # A curve is shared whole or not at all.
+            is_thin = thin.settle(x) if variable in levels else thin.settle(x).any()
+            tables.append(pd.DataFrame(where | predict(fit, x)).assign(thin=is_thin))
     return pd.concat(tables, ignore_index=True)
-
-
-def prediction_recipe(fit: Fit) -> Tables:
-    """All that a calculator needs to repeat `predict`: the variables, and how each column is made from them."""
-    sample, basis, variables = fit.sample, fit.sample.basis, []
-    for name, typical in typical_values(sample).items():
-        ends = [] if name in basis.levels else list(inner_range(sample.values[name], sample.total))
-        variables.append((name, typical[0], ends, basis.levels.get(name, []), list(basis.knots.get(name, []))))
-    width = len(basis.all_columns)
-    estimates, covariance = np.zeros(width), np.zeros((width, width))
-    estimates[basis.kept], covariance[np.ix_(basis.kept, basis.kept)] = fit.predictive_estimates, fit.covariance
-    columns = {
-        "variables": [list(column.term) for column in basis.all_columns],
-        "parts": [list(column.parts) for column in basis.all_columns],
-        "estimate": estimates,
-        "covariance": covariance.tolist(),
-        "aliases": [[weights[index] for weights in basis.aliases.values()] for index in range(width)],
-        "multiplier": float(wald(0, 1, fit.df)["conf_high"]),
-    }
-    return {
-        "private/variables": pd.DataFrame(variables, columns=["variable", "typical", "range", "levels", "knots"]),
-        "private/columns": pd.DataFrame(columns),
-    }
 
 
 def _population_shares(fit: Fit) -> Floats:

@@ -14,7 +14,6 @@ from multibirth.models.matched import Conditional
 from multibirth.models.rank import estimable_basis, standardise
 from multibirth.models.units import SamplingUnits
 from multibirth.refusal import Refusal
-from multibirth.results.terms import OUTCOME
 from multibirth.study.analysis import Analysis
 from multibirth.study.design import Design
 from multibirth.study.formula import Term
@@ -25,7 +24,6 @@ MAX_MATRIX = 200_000_000  # patterns times coefficients: 1.6 GB a copy
 class Exclusion(NamedTuple):
     step: str
     records: float  # left after it
-    unknown: str | None = None  # the variable whose gaps it leaves out
 
 
 @dataclass(frozen=True)
@@ -137,11 +135,23 @@ class Sample:
     def independent_whole_records(self) -> bool:
         return not (self.design.has_robust_errors or self.design.is_conditional or (self.weight != 1).any())
 
+    @cached_property
+    def unweighted(self) -> Floats:
+        """The non-events and the events of each pattern."""
+        return np.bincount(2 * self.pattern + self.is_event, self.deliveries, 2 * len(self.scaled)).reshape(-1, 2)
+
+    def level_sizes(self, variable: str) -> Floats:
+        return np.bincount(self.values[variable].astype(int), self.unweighted.sum(axis=1)).astype(float)
+
     @property
-    def smallest_cell(self) -> float:
-        """The fewest records that share a pattern and an outcome."""
-        sizes = np.bincount(2 * self.pattern + self.is_event, self.deliveries)
-        return float(sizes[sizes > 0].min())
+    def hide_below(self) -> int:
+        """In the shared copy of the report."""
+        return 1 if self.counts.synthetic else self.analysis.hide_below
+
+    @property
+    def copies(self) -> list[int]:
+        """The `hide_below` of the exact copy, and of the shared one if that differs."""
+        return sorted({1, self.hide_below})
 
     @cached_property
     def quartiles(self) -> Values:
@@ -192,20 +202,20 @@ def _complete_cases(counts: Counts, analysis: Analysis) -> tuple[Flags, list[Exc
     analysed = cells[ELIGIBLE].to_numpy() & (records > 0)
     flow = [Exclusion(*step) for step in counts.flow]
     requirements = [
-        ("excluding a survey weight of zero", None, cells[WEIGHT] > 0),
-        ("excluding unknown outcome", OUTCOME, cells[EVENT].notna()),
-        *((f"excluding unknown {name}", name, cells[name].notna()) for name in analysis.complete_in),
+        ("excluding a survey weight of zero", cells[WEIGHT] > 0),
+        ("excluding unknown outcome", cells[EVENT].notna()),
+        *((f"excluding unknown {name}", cells[name].notna()) for name in analysis.complete_in),
     ]
-    for step, variable, met in requirements:
+    for step, met in requirements:
         if (analysed & ~met.to_numpy()).any():
             analysed = analysed & met.to_numpy()
-            flow.append(Exclusion(step, int(records[analysed].sum()), variable))
+            flow.append(Exclusion(step, int(records[analysed].sum())))
     return analysed, flow
 
 
 def _refuse_one_outcome(cells: pd.DataFrame, flow: list[Exclusion]) -> None:
     if cells[EVENT].nunique() < 2:
-        steps = "\n".join(f"  {records:>10,}  {step}" for step, records, _ in flow)
+        steps = "\n".join(f"  {records:>10,}  {step}" for step, records in flow)
         raise Refusal(
             f"The complete records do not hold both outcomes, so nothing can be fitted.\n{steps}\n"
             "Fill in the unknown values, or leave the variable that lacks them out of the model."

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import time
 import traceback
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,10 +13,11 @@ from multibirth.pipeline.interrupt import interruptible
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.provenance import changed_outputs
 from multibirth.progress import announce
-from multibirth.refusal import cause, known_cause
+from multibirth.refusal import Refusal, cause, known_cause
 
 FAILED = "Failed.\n"  # how such a log begins
 
+_STARTED = time.time()
 # By folder of logs, for when the disk is too full to take them.
 _causes: dict[Path, list[str]] = defaultdict(list)
 
@@ -29,14 +31,20 @@ def job(logs: Sequence[str], doing: str) -> Iterator[None]:
             yield
         log.write_text(f"Finished {doing}.\n")
     except Exception as error:
-        reason = known_cause(error) or f"{cause(error)}\nPlease report it, with the details in {log}.trace"
-        _causes[log.parent].append(reason)
+        request = f"Please report it, with the details in {log}.trace"
+        _causes[log.parent].append(known_cause(error) or f"{cause(error)}\n{request}")
         # Snakemake's traceback and list of failed jobs would only bury the reason.
         logging.getLogger("snakemake.logging").disabled = True
         with contextlib.suppress(OSError):
-            log.write_text(FAILED + reason, encoding="utf-8")
-            if not known_cause(error):
-                Path(f"{log}.trace").write_text(traceback.format_exc(), encoding="utf-8")
+            if known := error.for_log if isinstance(error, Refusal) else known_cause(error):
+                log.write_text(FAILED + known, encoding="utf-8")
+            else:
+                # The error's own words may quote a cell.
+                kind = type(error).__name__
+                log.write_text(
+                    f"{FAILED}A fault in multibirth or its installation: {kind}\n{request}", encoding="utf-8"
+                )
+                Path(f"{log}.trace").write_text("".join([*traceback.format_tb(error.__traceback__), kind]), "utf-8")
         raise
 
 
@@ -56,11 +64,11 @@ def failure_message(outputs: Outputs, reasons: list[str]) -> str:
         lines.append(f"{report} is kept. It is the report of an earlier run, not of this one.")
     with contextlib.suppress(OSError, ValueError, KeyError):
         if any(outputs.results.glob("*.csv")):
-            unfinished = not outputs.provenance.exists() or any(changed_outputs(outputs))
-            state = (
-                "are not all from one finished run. Use none until a run finishes"
-                if unfinished
-                else "are the earlier run's"
-            )
+            if not outputs.provenance.exists() or any(changed_outputs(outputs)):
+                state = "are not all from one finished run. Use none until a run finishes"
+            elif outputs.provenance.stat().st_mtime < _STARTED:
+                state = "are the earlier run's"
+            else:
+                state = "are this run's, and complete"
             lines.append(f"The tables in {outputs.results} {state}.")
     return "\n".join(lines)

@@ -41,10 +41,10 @@ def compute(inputs: Inputs) -> Tables:
             models.append((sample, fit_links(sample)))
     sample, fits = models[0]
     steps: dict[str, Callable[[], Tables]] = {
-        "describe_records": lambda: description_tables(sample, study.hide_below),
+        "describe_records": lambda: description_tables(sample),
         "estimate_effects": lambda: estimate_tables(sample, fits),
         "select_by_aic": lambda: selection_tables(sample) if study.selection else {},
-        "diagnose": lambda: check_tables(fits, study.hide_below),
+        "diagnose": lambda: check_tables(fits),
         "trace_roc": lambda: roc_tables(fits, study.threshold),
         "compare_models": lambda: comparison_tables(models),
         "bootstrap": lambda: bootstrap_tables(sample, fits, study.bootstrap.replicates, study.seed, study.selection),

@@ -13,7 +13,7 @@ def record_origin(outputs: Outputs, inputs: list[Path]) -> None:
     """Each input twice: from the results, for a project that moves, and in full, for results that move alone."""
     results = outputs.results.resolve()
     places = [text for path in map(_located, inputs) for text in (os.path.relpath(path, results), str(path))]
-    outputs.private.mkdir(parents=True, exist_ok=True)
+    outputs.private.mkdir(0o700, parents=True, exist_ok=True)
     outputs.origin.write_text(json.dumps(places))
 
 

@@ -1,5 +1,6 @@
 """Where a study's outputs live."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -39,8 +40,25 @@ class Outputs:
         return self.private / "origin.txt"
 
     @property
+    def exact_report(self) -> Path:
+        return self.results / "report.html"
+
+    @property
     def reports(self) -> list[Path]:
-        return [self.shared("html"), self.shared("site.json")]
+        return [self.shared("html"), self.shared("site.json"), self.exact_report]
+
+    @property
+    def has_current_report(self) -> bool:
+        made = (self.provenance, self.exact_report)
+        return all(map(Path.exists, made)) and made[0].stat().st_mtime <= made[1].stat().st_mtime
+
+    @property
+    def in_words(self) -> str:
+        return (
+            f"Report to share:                {self.shared('html')}\n"
+            f"Exact report, not for sharing:  {self.exact_report}\n"
+            f"Exact tables, not for sharing:  {self.results}"
+        )
 
     @property
     def exports(self) -> list[Path]:
@@ -51,6 +69,16 @@ class Outputs:
 
     def tables(self, step: str) -> dict[str, str]:
         return {name: str(self.results / file) for name, file in files_of(step).items()}
+
+    def keep_to_owner(self) -> None:
+        """The folders first, so that what is written into them is never open to others."""
+        for folder in (self.private, self.logs):
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+        for path in (self.private, self.logs, *self.private.rglob("*"), *self.logs.rglob("*"), self.exact_report):
+            # A FAT or Windows drive has no such permissions.
+            with suppress(OSError):
+                if not path.is_symlink():
+                    path.chmod(0o700 if path.is_dir() else 0o600)
 
     def withdraw_exports(self) -> None:
         """A new report outdates them."""

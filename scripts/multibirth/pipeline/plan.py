@@ -70,6 +70,7 @@ class Plan:
         study, claims = self.inputs.study, self.inputs.claims
         return dict(study) | {
             "coding": study.coding,
+            "sources": list(self.sources.values()),
             "analysis": study.analysis,
             "analyses": study.analyses,
             "resampling": {**dict(study.bootstrap or {}), "seed": study.seed, "selection": study.selection},

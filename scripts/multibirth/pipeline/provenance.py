@@ -1,4 +1,4 @@
-"""The record of how a run was made. It holds file names but no paths, so it may be shared."""
+"""The record of how a run was made. It holds file names but no paths."""
 
 import json
 import platform
@@ -32,7 +32,7 @@ def describe(kind: str, checksums: dict[Path, str], inputs: Inputs | None = None
 def record_study(inputs: Inputs, checksums: list[str], made: list[str], provenance: str) -> None:
     outputs, kept = Outputs.of(provenance), set(map(Path, made))
     for path in {*receipts.with_receipts(outputs.results), *receipts.with_receipts(outputs.private)} - kept:
-        if path != outputs.provenance:
+        if path not in (outputs.provenance, outputs.exact_report):
             receipts.withdraw(path)
     for pattern in ("private/tables/*.json", "private/fits/*.json", *first_release.WORKING_FILES):
         for path in set(outputs.results.glob(pattern)) - kept:

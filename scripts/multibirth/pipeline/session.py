@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import gc
+import logging
 import os
 import shutil
 import sys
@@ -78,14 +79,21 @@ class Session:
             for log in failed_logs(plan.outputs):
                 log.unlink()
             (plan.outputs.results / receipts.RECEIPTS).mkdir(parents=True, exist_ok=True)
+            plan.outputs.keep_to_owner()
             # Snakemake copies the folder here before a job, and cannot if a killed run left a copy.
             shutil.rmtree(Path(".snakemake", "backups", plan.outputs.shared("figures")), ignore_errors=True)
 
     def succeed(self) -> None:
         for plan in self.plans.values():
             plan.succeed()
+            plan.outputs.keep_to_owner()
+            if plan.outputs.has_current_report:
+                logging.getLogger("snakemake.logging").info(plan.outputs.in_words)
 
     def fail(self) -> None:
+        for plan in self.plans.values():
+            with contextlib.suppress(OSError):
+                plan.outputs.keep_to_owner()
         if was_interrupted():
             sys.exit(STOPPED)
         failed = [(plan.outputs, causes(plan.outputs)) for plan in self.plans.values()]

@@ -14,6 +14,7 @@ from multibirth.audit.run import audit_claims
 from multibirth.comparison.pooling import pooled_tables
 from multibirth.comparison.site_export import read_exports
 from multibirth.pipeline.fingerprints import checksum
+from multibirth.pipeline.first_release import PARTLY_HIDDEN
 from multibirth.pipeline.in_memory import compute
 from multibirth.pipeline.inputs import Inputs
 from multibirth.pipeline.origin import earlier_inputs, found_at, kind_of_run
@@ -49,7 +50,9 @@ def _differences(outputs: Outputs) -> Iterator[str]:
     for name in sorted({name for name, _ in before ^ {(path.name, checksum(path)) for path in files}}):
         yield f"input {name} has changed, or was added or removed"
     texts = {f"{name}.csv": as_csv(name, table, synthetic) for name, table in tables.items() if "/" not in name}
-    yield from filter(None, (_first_difference(outputs.results / name, text) for name, text in texts.items()))
+    is_older = kind == "study" and recorded["versions"]["multibirth"] == "0.1.0"
+    compared = [name for name in texts if not (is_older and name in PARTLY_HIDDEN)]
+    yield from filter(None, (_first_difference(outputs.results / name, texts[name]) for name in compared))
     for path in sorted(outputs.results.glob("*.csv")):
         if path.name not in texts:
             yield f"{path.name} is among the results, but is no table of this run"

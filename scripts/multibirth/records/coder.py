@@ -12,6 +12,7 @@ from multibirth.records import dates
 from multibirth.records.identifiers import combine, read_identifiers
 from multibirth.records.levels import LevelReader, OutcomeReader, look_up, meanings, read_number_born
 from multibirth.records.numbers import NumberReader
+from multibirth.records.personal_text import without_personal_text
 from multibirth.records.problems import ROWS_SHOWN, Fault, Problems, extended, quoted
 from multibirth.records.reading import Reading, read_words
 from multibirth.records.sources import Source
@@ -110,8 +111,11 @@ class Coder:
     def _spread(self, cells: Column, heading: str, read: Callable[[Column], Reading], among: Flags) -> Floats:
         reading = read(cells)
         codes_at_fault: dict[Fault, list[int]] = {}
-        for code, fault in reading.faults.items():
-            codes_at_fault.setdefault(fault, []).append(code)
+        if reading.faults:
+            rows = np.bincount(cells.codes, self._repeats[among], len(cells.words))
+            for code, fault in reading.faults.items():
+                shown = without_personal_text(fault, cells.words[code].as_py(), rows[code], len(reading.faults))
+                codes_at_fault.setdefault(shown, []).append(code)
         for fault, codes in codes_at_fault.items():
             self._report(heading, np.flatnonzero(among)[np.isin(cells.codes, codes)], fault)
         values = np.full(len(among), np.nan)

@@ -5,11 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from multibirth.records.formats.text import ENCODING_REMEDY
+from multibirth.records.personal_text import looks_like_a_record
 from multibirth.records.problems import Fault, as_yaml, quoted
 from multibirth.study.coding import Coding, File, SurveyColumns
 from multibirth.study.spelling import bare_heading, fold_heading, tidy
 
 HEADINGS_SHOWN = 30
+NO_HEADINGS = (
+    "The file seems to have no row of headings, or other headings than the study's. Its first row is not shown, as it "
+    "may be a patient's. Add the headings, or name the file's own in the study file."
+)
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,7 @@ def locate(needs: dict[str, Need], headings: list[str]) -> Located:
     located = Located()
     forms: list[Callable[[str], str]] = [lambda text: tidy(text).casefold(), fold_heading, bare_heading]
     indexes = [_index(headings, form) for form in forms]
+    absent = []
     for column, need in needs.items():
         candidates = []
         for name in need.headings:
@@ -75,8 +81,7 @@ def locate(needs: dict[str, Need], headings: list[str]) -> Located:
             if found and found not in candidates:
                 candidates.append(found)
         if not candidates:
-            located.absent += 1
-            located.faults.append(_absent(need, headings))
+            absent.append(need)
             continue
         first, *others = (quoted(headings[found[0]]) for found in candidates)
         if len(candidates[0]) > 1:
@@ -86,6 +91,9 @@ def locate(needs: dict[str, Need], headings: list[str]) -> Located:
         if others:
             located.notes.append(f"The column {first} was read, and not {' or '.join(others)}.")
         located.positions[column] = candidates[0][0]
+    are_headings = len(located.positions) > 1 or (bool(located.positions) and not looks_like_a_record(headings))
+    located.faults += [_absent(need, headings, are_headings) for need in absent]
+    located.absent = len(absent)
     return located
 
 
@@ -96,11 +104,13 @@ def _index(headings: list[str], form: Callable[[str], str]) -> dict[str, list[in
     return index
 
 
-def _absent(need: Need, headings: list[str]) -> Fault:
+def _absent(need: Need, headings: list[str], are_headings: bool) -> Fault:
     present = {fold_heading(heading): heading for heading in headings if heading.strip()}
     close = difflib.get_close_matches(fold_heading(need.headings[0]), present, n=1, cutoff=0.7)
     sought = quoted(need.headings[0]) + (" or the like" if len(need.headings) > 1 else "")
     reason = f"there is no column {sought} ({need.key})."
+    if not are_headings:
+        return Fault(reason, f"{NO_HEADINGS}\n{ENCODING_REMEDY}" if "\ufffd" in "".join(headings) else NO_HEADINGS)
     if close:
         reason += f" If it is {quoted(present[close[0]])}, write:  {need.key}: {as_yaml(present[close[0]])}"
     shown = ", ".join(map(quoted, list(present.values())[:HEADINGS_SHOWN]))

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 ROWS_SHOWN = 5
@@ -78,6 +78,12 @@ def describe(problems: list[Problem]) -> str:
             if remedies[problem.place, problem.column] <= REMEDIES_SHOWN:
                 lines.append(problem.remedy)
     return "\n".join(lines)
+
+
+def describe_for_log(problems: list[Problem]) -> str:
+    """Without the remedies or anything else that quotes a cell."""
+    unquoted = (re.sub(r'(?s)".*"', '"..."', problem.reason) for problem in problems)
+    return describe([replace(each, reason=text, remedy="") for each, text in zip(problems, unquoted, strict=True)])
 
 
 def quoted(value: str) -> str:

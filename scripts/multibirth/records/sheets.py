@@ -1,5 +1,6 @@
 """Choose the tables of a file that hold its records."""
 
+import re
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -59,6 +60,8 @@ def why_unreadable(error: Exception) -> Fault:
         return Fault(str(error), "")
     if isinstance(error, UnicodeError):
         return Fault("its text is not in the encoding that the study names.", ENCODING_REMEDY)
+    # Arrow ends some of its messages with the row or the cell.
+    cause = re.sub(r"(?s)(got \d+|invalid value).*", r"\1", str(error))
     return Fault(
-        f"it cannot be read ({error}).", "Check that it is whole and that you may open it, or export it again."
+        f"it cannot be read ({cause}).", "Check that it is whole and that you may open it, or export it again."
     )

@@ -3,8 +3,17 @@
 from typing import Any
 
 from multibirth.report.blocks import Document, Figure, Table
-from multibirth.report.sections import audit, checks, effects, findings, methods, paper, provenance, records
-from multibirth.results.shared import SYNTHETIC, Results
+from multibirth.report.sections import audit, checks, effects, findings, methods, paper, provenance, records, sharing
+from multibirth.report.sections.wording import sentences
+from multibirth.results.copy import SYNTHETIC, Results
+
+NOT_FOR_SHARING = "Not for sharing. This is the analyst's exact copy, with small counts and single records."
+
+
+def exact_report(results: Results, figures: dict[str, str], description: dict[str, Any]) -> Document:
+    document = study_report(results, figures, description)
+    document.banner = sentences(NOT_FOR_SHARING, f"The copy to share is reports/{results.name}.html.", document.banner)
+    return document
 
 
 def study_report(results: Results, figures: dict[str, str], description: dict[str, Any]) -> Document:
@@ -15,10 +24,11 @@ def study_report(results: Results, figures: dict[str, str], description: dict[st
         effects.effects_section(results),
         effects.calculator_section(results),
         checks.checks_section(results),
-        audit.audit_section(results.table("audit"), results.study.synthetic),
+        audit.audit_section(results.table("audit"), results.study.synthetic, "audit" in results.abridged),
         methods.methods_section(results, description["versions"]),
         records.flow_section(results),
-        provenance.provenance_section(description, results.study.source),
+        sharing.sharing_section(results),
+        provenance.provenance_section(description, results.study.source, results.hides),
     ]
     document = Document(results.title, sections, SYNTHETIC if results.study.synthetic else "", figures)
     if results.study.synthetic:

@@ -7,7 +7,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.shared import Cm, Pt
 
 from multibirth.report.blocks import Document, Table
-from multibirth.results.shared import printable
+from multibirth.results.copy import printable
 
 TEXT_WIDTH = 17.5  # centimetres
 

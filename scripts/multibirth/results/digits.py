@@ -5,6 +5,7 @@ import math
 from multibirth.models.inference import ALPHA
 
 BLANK = "–"
+HIDDEN = "hidden"
 
 
 def fixed(value: float, decimals: int) -> str:
@@ -22,6 +23,10 @@ def decimals_for(size: float, digits: int, least: int = 0) -> int:
     if not math.isfinite(size) or abs(size) < 1e-300:
         return least
     return max(least, digits - 1 - math.floor(math.log10(abs(size))))
+
+
+def coefficient_decimals(std_error: float) -> int:
+    return decimals_for(std_error, 3, 3)
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -78,6 +83,12 @@ def ratio(value: float, low: float, high: float, lead: str = "") -> str:
         return fixed(each, 0 if each >= 100 else decimals_for(each, 2, decimals))
 
     return f"{show(value)} ({lead}{show(low)} to {show(high)})"
+
+
+def as_printed(value: float, low: float, high: float, least: int) -> tuple[float, ...]:
+    """For a figure, whose coordinates must not be finer than its table."""
+    decimals = decimals_for(high - low, 2, least)
+    return tuple(round(each, decimals_for(each, 2, decimals)) for each in (value, low, high))
 
 
 def listing(words: list[str]) -> str:

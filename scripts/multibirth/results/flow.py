@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from multibirth.results import digits
-from multibirth.results.shared import Results
+from multibirth.results.copy import Results
 
 
 class FlowStep(NamedTuple):
@@ -15,8 +15,12 @@ class FlowStep(NamedTuple):
 def flow_steps(results: Results) -> list[FlowStep]:
     rows, steps = results.rows("flow"), []
     for index, row in enumerate(rows):
-        left = f"about {digits.count(row.records)}" if row.rounded else digits.count(row.records)
-        change = "number hidden" if row.hidden else f"{'+' if row.removed < 0 else '−'}{digits.count(abs(row.removed))}"
+        left, size = results.count(row.records, row.rounded), results.count(abs(row.removed), row.hidden)
+        change = (
+            f"{size} {'added' if row.removed < 0 else 'removed'}"
+            if row.hidden
+            else f"{'+' if row.removed < 0 else '−'}{size}"
+        )
         name = f"{results.analysis.unit} analysed" if index == len(rows) - 1 else row.step
         steps.append(FlowStep(digits.capital(name), change if 0 < index < len(rows) - 1 else "", left))
     return steps

@@ -5,23 +5,37 @@ from enum import Enum
 
 
 class Sharing(Enum):
-    """results/hiding.py has the function for each."""
+    """results/hiding/rules.py has the function for each."""
 
     NEVER = "never"
+    EXACT = "in the exact copy only"
     WHOLE = "whole"
-    FLOW = "less small steps"
+    UNNAMED = "without the levels' names"
+    FLOW = "with small steps rounded"
     MISSING = "less small counts"
-    LEVELS = "less small levels"
-    PAIRS = "less small pairs of levels"
-    TESTS = "less variables with a hidden level"
-    MOMENTS = "less numbers that stand for a hidden level"
-    FIT = "less the events, if few"
-    TERMS = "less terms that give a count away"
-    CRUDE = "less terms and crude ratios that give a count away"
-    MODELS = "less models that give a count away"
-    FITTED = "unless the fit gives a count away"
-    INFLUENCE = "less small counts, unless the fit gives one away"
-    CONFUSION = "less rows with a small count, unless the fit gives one away"
+    LEVELS = "less small rows, and rows that cover for them"
+    PAIRS = "less levels with a small pair"
+    TESTS = "less variables with a hidden row"
+    MOMENTS = "less small groups, and variables with a hidden row"
+    BINS = "less the outcome against a variable with a hidden row"
+    FIT = "less deviances that tell of a few records"
+    TERMS = "less coefficients that tell of a few records"
+    EFFECTS = "less effects that tell of a few records"
+    CRUDE = "less effects and crude ratios that tell of a few records"
+    AVERAGED = "less means of a hidden effect"
+    IMPUTED = "less coefficients that are hidden for the complete cases"
+    WHOLE_TERMS = "less terms with a hidden coefficient"
+    RANKING = "less models that tell of a few records, and ranked again"
+    WINNERS = "less models that tell of a few records"
+    MODELS = "as the main model's, with counts rounded where they differ little"
+    FITTED = "unless the model gives counts back"
+    PREDICTED = "less rows that tell of a few records"
+    CURVES = "unless one outcome is rare"
+    GROUPED = "as larger groups, with rounded counts"
+    GROUPED_ROC = "as a line through those groups"
+    INFLUENCE = "with rounded counts, and no largest value"
+    CONFUSION = "with rounded counts, unless one outcome is rare"
+    AUDIT = "less comparisons with what is hidden"
 
 
 @dataclass(frozen=True)
@@ -29,11 +43,16 @@ class ResultTable:
     keys: str  # the columns that tell its rows apart. Here and below, names are parted by spaces
     values: str
     sharing: Sharing
-    unwritten: str = ""  # columns for the sharing rule alone
+    unwritten: str = ""  # columns for the report, which the CSV lacks
+    for_rule: str = ""  # columns for the sharing rule alone
 
     @property
     def columns(self) -> list[str]:
         return f"{self.keys} {self.values}".split()
+
+    @property
+    def every_column(self) -> list[str]:
+        return [*self.columns, *self.unwritten.split(), *self.for_rule.split()]
 
 
 def _interval(name: str) -> str:
@@ -45,24 +64,29 @@ _ODDS = f"{_WALD} {_interval('odds_ratio')}"
 _TEST = "test statistic df df_denominator p_value"
 _RATE = "events nonevents rate std_error conf_low conf_high"
 _CHANCE = "probability conf_low conf_high"
-_RANKING = ResultTable("link model", "aic delta weight parameters separated all_listed", Sharing.WHOLE)
-_RISK_GROUPS = ResultTable("link predicted", f"{_RATE} residual band", Sharing.FITTED)
+_RANKING = ResultTable("link model", "aic delta weight parameters separated all_listed", Sharing.RANKING, "is_best")
+_RISK_GROUPS = ResultTable("link predicted", f"{_RATE} residual band", Sharing.GROUPED)
+_THIN = "thin"  # whether a few records settle the row by themselves
+_MODEL = "thin_terms smallest_cell"
 _MODIFICATION = ("odds_ratio", "risk_difference", "ratio_of_odds_ratios", "reri", "difference_of_differences")
 PER_RECORD = "private/diagnostics"
 
 # By the rule that writes them. Those under private/ go to the figures and the report, and get no CSV.
+# One that is keyed by `hide_below` has rows of its own for each copy of the report.
 STEPS = {
     "describe_records": {
-        "flow": ResultTable("step", "records", Sharing.FLOW, "unknown"),
+        "flow": ResultTable("step", "records", Sharing.FLOW, "removed"),
         "missing": ResultTable("variable", "missing share", Sharing.MISSING),
-        "rates": ResultTable("variable level", _RATE, Sharing.LEVELS),
+        "rates": ResultTable("variable level", _RATE, Sharing.LEVELS, "total"),
         "two_way_rates": ResultTable("variable level by group", _RATE, Sharing.PAIRS),
         "association_tests": ResultTable("variable", _TEST, Sharing.TESTS),
         "characteristics": ResultTable("variable outcome", "mean sd q1 median q3", Sharing.MOMENTS),
         "private/notes": ResultTable("note", "", Sharing.WHOLE),
-        "private/unused": ResultTable("variable level", "", Sharing.WHOLE),
-        "private/boxes": ResultTable("variable event", "low q1 median q3 high outliers", Sharing.WHOLE),
-        "private/pair_bins": ResultTable("across up", "across_names up_names column row size", Sharing.WHOLE),
+        "private/unused": ResultTable("variable level", "", Sharing.UNNAMED),
+        "private/boxes": ResultTable("variable event hide_below", "low q1 median q3 high outliers", Sharing.MOMENTS),
+        "private/pair_bins": ResultTable("across up hide_below", "across_names up_names column row size", Sharing.BINS),
+        "private/countable": ResultTable("variable", "", Sharing.NEVER),
+        "private/overlaps": ResultTable("rows", "is_part least_outcome least_total", Sharing.NEVER),
     },
     "estimate_effects": {
         "models": ResultTable(
@@ -70,39 +94,53 @@ STEPS = {
             f"method n events df_residual deviance null_deviance aic bic {_interval('auc')} parameters patterns "
             "design_df separated df_test collapsed_errors dispersion pearson_dispersion deviance_p",
             Sharing.FIT,
-            "smallest_cell",
+            for_rule=f"formula {_MODEL}",
         ),
-        "coefficients": ResultTable("link term", f"{_ODDS} profile_low profile_high estimator", Sharing.TERMS),
-        "term_tests": ResultTable("link term", _TEST, Sharing.WHOLE),
-        "effects": ResultTable("link term within", f"variable level versus {_ODDS}", Sharing.TERMS),
+        "coefficients": ResultTable(
+            "link term", f"{_ODDS} profile_low profile_high estimator", Sharing.TERMS, for_rule=_THIN
+        ),
+        "term_tests": ResultTable("link term", _TEST, Sharing.WHOLE_TERMS),
+        "effects": ResultTable("link term within", f"variable level versus {_ODDS}", Sharing.EFFECTS, for_rule=_THIN),
         "slopes": ResultTable("link variable within", _ODDS, Sharing.NEVER),
         "odds_ratios": ResultTable(
             "term within",
             f"variable level versus {_ODDS} {_interval('crude_odds_ratio')} crude_p_value crude_method",
             Sharing.CRUDE,
+            for_rule=f"{_THIN} crude_{_THIN}",
         ),
         "effect_modification": ResultTable(
             "exposure level modifier stratum",
             f"versus {' '.join(map(_interval, _MODIFICATION))} ratio_p_value",
-            Sharing.FITTED,
+            Sharing.PREDICTED,
+            for_rule=_THIN,
         ),
-        "marginal_effects": ResultTable("link term", _WALD, Sharing.TERMS),
-        "predictions": ResultTable("link variable value level group", f"by {_CHANCE}", Sharing.FITTED),
-        "private/variables": ResultTable("link variable", "typical range levels knots", Sharing.WHOLE),
+        "marginal_effects": ResultTable("link term", _WALD, Sharing.AVERAGED),
+        "predictions": ResultTable(
+            "link variable value level group", f"by {_CHANCE}", Sharing.PREDICTED, for_rule=_THIN
+        ),
+        "private/variables": ResultTable(
+            "link variable hide_below", "typical typical_level range levels knots", Sharing.FITTED
+        ),
         "private/columns": ResultTable(
-            "link variables parts", "estimate covariance aliases multiplier", Sharing.FITTED
+            "link variables parts hide_below", "overlaps estimate error aliases multiplier", Sharing.FITTED
         ),
     },
     "select_by_aic": {"selection": _RANKING, "selection_main": _RANKING},
     "diagnose": {
         "influence": ResultTable("link measure threshold", "largest records_beyond", Sharing.INFLUENCE),
-        "fit_checks": ResultTable("link check", _TEST, Sharing.WHOLE),
+        "fit_checks": ResultTable("link check", _TEST, Sharing.FITTED),
         "calibration": _RISK_GROUPS,
         "binned_residuals": _RISK_GROUPS,
-        "collinearity": ResultTable("link term", "gvif df error_inflation", Sharing.WHOLE),
-        "spline_checks": ResultTable("link variable", _TEST, Sharing.WHOLE),
-        "spline_curves": ResultTable("link variable value", f"straight {_CHANCE}", Sharing.FITTED),
-        "private/diagnostic_points": ResultTable("link panel x y", "", Sharing.FITTED),
+        "collinearity": ResultTable("link term", "gvif df error_inflation", Sharing.WHOLE_TERMS),
+        "spline_checks": ResultTable("link variable", _TEST, Sharing.FITTED),
+        "spline_curves": ResultTable("link variable value", f"straight {_CHANCE}", Sharing.CURVES),
+        "private/diagnostic_points": ResultTable("link panel x y", "", Sharing.EXACT),
+        "private/risk_groups": ResultTable(
+            "link group",
+            "predicted rate conf_low conf_high residual band standardised linear_predictor false_positive_rate "
+            "sensitivity",
+            Sharing.FITTED,
+        ),
         PER_RECORD: ResultTable(
             "link row event",
             "records pattern linear_predictor pearson deviance std_pearson std_deviance jackknife leverage "
@@ -111,8 +149,8 @@ STEPS = {
         ),
     },
     "trace_roc": {
-        "roc": ResultTable("link false_positive_rate sensitivity", "", Sharing.FITTED),
-        "auc_tests": ResultTable("link other", _WALD, Sharing.WHOLE),
+        "roc": ResultTable("link false_positive_rate sensitivity", "", Sharing.GROUPED_ROC),
+        "auc_tests": ResultTable("link other", _WALD, Sharing.FITTED),
         "classification": ResultTable(
             "link rule",
             "threshold true_positive false_negative false_positive true_negative sensitivity specificity",
@@ -124,19 +162,24 @@ STEPS = {
             "model link term",
             f"{_ODDS} formula method n events aic auc",
             Sharing.MODELS,
-            "parameters patterns smallest_cell",
+            for_rule=f"parameters patterns {_MODEL} {_THIN}",
         ),
     },
     "bootstrap": {
-        "bootstrap_auc": ResultTable("link", "auc optimism corrected_auc conf_low conf_high replicates", Sharing.WHOLE),
-        "bootstrap_selection": ResultTable("link model", "wins share", Sharing.WHOLE),
+        "bootstrap_auc": ResultTable(
+            "link", "auc optimism corrected_auc conf_low conf_high replicates", Sharing.FITTED
+        ),
+        "bootstrap_selection": ResultTable("link model", "wins share", Sharing.WINNERS),
     },
     "impute": {
-        "imputed_coefficients": ResultTable("link term", f"{_ODDS} df missing_information n method", Sharing.TERMS),
+        "imputed_coefficients": ResultTable("link term", f"{_ODDS} df missing_information n method", Sharing.IMPUTED),
     },
     "audit_claims": {
         "audit": ResultTable(
-            "check subject link where basis published", "computed verdict reason arithmetic", Sharing.WHOLE
+            "check subject link where basis published",
+            "computed verdict reason arithmetic",
+            Sharing.AUDIT,
+            for_rule="gives_counts",
         ),
     },
     "compare_sites": {

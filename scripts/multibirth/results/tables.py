@@ -17,7 +17,7 @@ def registered(step: str, tables: Tables) -> Tables:
     for name, table in tables.items():
         entry = STEPS[step][name]
         columns = {column.split()[0] for column in table}
-        stray = columns - {*entry.columns, *entry.unwritten.split()}
+        stray = columns - set(entry.every_column)
         if len(table) and (faulty := stray | (set(entry.keys.split()) - columns)):
             raise KeyError(f"the table {name} differs from the registry in {sorted(faulty)}")
     empty = {name: pd.DataFrame(columns=entry.columns) for name, entry in STEPS[step].items()}
@@ -26,7 +26,8 @@ def registered(step: str, tables: Tables) -> Tables:
 
 def as_published(name: str, table: pd.DataFrame, synthetic: bool) -> pd.DataFrame:
     """As users get it: with terms as text, and labelled if synthetic."""
-    table = table.drop(columns=REGISTRY[name].unwritten.split(), errors="ignore")
+    entry = REGISTRY[name]
+    table = table.drop(columns=f"{entry.unwritten} {entry.for_rule}".split(), errors="ignore")
     for column in table if len(table) else []:
         if type(table[column].iloc[0]).__name__ in TYPED:
             table[column] = table[column].map(str)

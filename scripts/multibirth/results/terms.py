@@ -57,6 +57,10 @@ class Formula:
     def of(cls, terms: list[Term]) -> Self:
         return cls(tuple(map(Product.of, terms)))
 
+    @property
+    def variables(self) -> set[str]:
+        return {name for term in self.terms for name in term.variables}
+
     def __str__(self) -> str:
         return " + ".join(map(str, self.terms)) or "intercept"
 
@@ -66,3 +70,6 @@ INTERCEPT = Product()
 ALL_TERMS = Product.of(("all terms",))
 OUTCOME = "(outcome)"
 EVERYONE = "(all)"
+# These stand where a level's name would.
+UNKNOWN = "not recorded"
+RARE = "(too rare to name)"

@@ -38,6 +38,7 @@ def _table(search: Search, terms: list[Term]) -> pd.DataFrame:
             "weight": np.exp(-delta / 2) / np.exp(-delta / 2).sum(),
             "parameters": [len(candidate.columns) for candidate in ranking],
             "separated": [separated and candidate.maximum.drifting for candidate in ranking],
+            "is_best": delta == 0,
             "all_listed": admissible(terms) is not None,
         }
     )

@@ -11,6 +11,7 @@ from multibirth.study.design import Design
 from multibirth.study.formula import Term, variables_of
 
 MAIN = "main"
+SMALL_GROUP = 4  # times hide_below: a quantile or a curve of fewer records than this is not shared
 # Records are rows that the study does not say to be births.
 Unit = Literal["deliveries", "babies", "records"]
 
@@ -26,6 +27,7 @@ class Analysis:
     links: list[str]
     method: str | None
     design: Design
+    hide_below: int
 
     @property
     def predictors(self) -> list[str]:

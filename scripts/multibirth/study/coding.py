@@ -135,6 +135,21 @@ class Filter(Keys):
         codes = [value for value in self.keep + self.drop if not re.fullmatch(r"(1[5-9]|20)\d\d", value)]
         return vocabulary.may_identify(self.column or "") or any(re.search(r"\d{3}", code) for code in codes)
 
+    @property
+    def step(self) -> str:
+        """Its line in the flow of records."""
+        subject = self.column or self.variable
+        if self.label or self.is_private:
+            return self.step_without_values
+        if self.range:
+            return f"after keeping {subject} from {self.range[0]:g} to {self.range[1]:g}"
+        values = " or ".join(value or "blank" for value in self.keep or self.drop)
+        return f"after {'keeping' if self.keep else 'removing'} rows where {subject} is {values}"
+
+    @property
+    def step_without_values(self) -> str:
+        return self.label or f"after filtering on {self.column or self.variable}"
+
 
 class Records(ReadingOptions):
     files: Annotated[list[File], BeforeValidator(_as_list)] = Field(

@@ -32,7 +32,7 @@ def margins(term: Term) -> list[Term]:
 
 
 def variables_of(terms: list[Term]) -> list[str]:
-    return [term[0] for term in terms if len(term) == 1]
+    return list(dict.fromkeys(name for term in terms for name in term))
 
 
 def term_name(term: Term) -> str:

@@ -54,7 +54,9 @@ class Study(Coding):
     bootstrap: Bootstrap | None = Field(None, description="Correct the AUC for optimism and count selection wins.")
     imputation: Imputation | None = Field(None, description="Impute missing predictors, beside the complete cases.")
     seed: int = Field(1, ge=0, description="The seed of the bootstrap and the imputation.")
-    hide_below: int = Field(5, ge=1, description="Shared outputs hide counts from 1 to below this. 1 hides nothing.")
+    hide_below: int = Field(
+        5, ge=1, description="Shared files hide what rests on fewer records than this. 1 hides nothing."
+    )
     claims: str | None = Field(None, description="A claims file to audit against this study's fit.")
 
     @property
@@ -93,6 +95,7 @@ class Study(Coding):
                     links=list(self.links),
                     method=self.method,
                     design=self.design,
+                    hide_below=self.hide_below,
                 )
             )
         return found

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, inner_range
+from multibirth.arrays import Floats, Integers, inner_range, round_step, to_step
 from multibirth.models.sample import Sample, numbers
-
-UNKNOWN = "not recorded"
+from multibirth.results.terms import UNKNOWN
 
 
 class Groups(NamedTuple):
@@ -40,14 +39,10 @@ def grouped(column: pd.Series, sample: Sample, most_bands: int, least_at_ends: i
 
 def _round_edges(values: Floats, weights: Floats, most: int) -> Floats:
     low, high = inner_range(values, weights)
-    least = max((high - low) / most, _is_whole(values)) or 1
-    decade = 10 ** np.floor(np.log10(least))
-    width = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= least)
+    width = float(round_step(max((high - low) / most, _is_whole(values)) or 1))
     first = np.floor(low / width) + 1
     # Rounded, so that an edge of 0.3 is the 0.3 that a record holds.
-    return np.array(
-        [float(f"{step * width:.12g}") for step in np.arange(first, max(first, np.floor(high / width)) + 1)]
-    )
+    return to_step(np.arange(first, max(first, np.floor(high / width)) + 1) * width, width)
 
 
 def _names(edges: Floats, values: Floats) -> list[str]:

@@ -1,11 +1,11 @@
-"""What the covariate plots show. No mark in them stands for fewer records than the study hides."""
+"""What the covariate plots show, in each copy of the report."""
 
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import quantiles
+from multibirth.arrays import quantiles, round_step, to_step
 from multibirth.counts.table import EVENT
 from multibirth.models.sample import Sample
 from multibirth.summaries.bands import Groups, grouped
@@ -14,8 +14,8 @@ MAX_MATRIX_VARIABLES = 6
 MATRIX_BANDS = 8
 
 
-def boxes(sample: Sample, hide_below: int) -> pd.DataFrame:
-    """Tukey's boxes of the model's first number, by outcome."""
+def boxes(sample: Sample) -> pd.DataFrame:
+    """Tukey's boxes of the model's first number, by outcome. A shared one has no outliers, and no extreme."""
     rows = []
     for variable in list(sample.quartiles)[:1]:
         for event in (False, True):
@@ -24,19 +24,21 @@ def boxes(sample: Sample, hide_below: int) -> pd.DataFrame:
             held, weighted_count = (
                 np.bincount(place, part[chosen]).astype(float) for part in (sample.deliveries, sample.weighted_count)
             )
-            if held.sum() < hide_below:
-                continue
             q1, median, q3 = quantiles(values, weighted_count, [0.25, 0.5, 0.75])
             outside = np.abs(values - (q1 + q3) / 2) > 2 * (q3 - q1)
-            safe = (np.cumsum(held) >= hide_below) & (np.cumsum(held[::-1])[::-1] >= hide_below)
-            reach = np.append(values[~outside & (safe | (hide_below == 1))], [q1, q3])
-            outliers = values[outside & ((held >= hide_below) | (hide_below == 1))].tolist()
-            rows.append((variable, event, reach.min(), q1, median, q3, reach.max(), outliers))
-    return pd.DataFrame(rows, columns=["variable", "event", "low", "q1", "median", "q3", "high", "outliers"])
+            reaching = np.minimum(np.cumsum(held), np.cumsum(held[::-1])[::-1])
+            for below in sample.copies:
+                reach = np.append(values[~outside & ((reaching >= below) | (below == 1))], [q1, q3])
+                box, outliers = np.array([reach.min(), q1, median, q3, reach.max()]), values[outside].tolist()
+                if below > 1:
+                    box, outliers = to_step(box, round_step((np.ptp(box) or 1) / 200)), []
+                rows.append((variable, event, below, *box, outliers))
+    columns = ["variable", "event", "hide_below", "low", "q1", "median", "q3", "high", "outliers"]
+    return pd.DataFrame(rows, columns=columns)
 
 
-def pair_bins(sample: Sample, hide_below: int) -> pd.DataFrame:
-    """For each pair of variables, each occupied square's count as a share of the pair's fullest."""
+def pair_bins(sample: Sample) -> pd.DataFrame:
+    """For each pair of variables, the width of each occupied square's circle as a share of the pair's widest."""
     shown = {EVENT: Groups(sample.is_event.astype(int), ["no", "yes"])}
     shown |= {
         name: grouped(sample.cells[name], sample, MATRIX_BANDS, 0)
@@ -44,10 +46,16 @@ def pair_bins(sample: Sample, hide_below: int) -> pd.DataFrame:
     }
     rows = []
     for (across, x), (up, y) in combinations(shown.items(), 2):
-        held = np.bincount(x.code * len(y.names) + y.code, sample.deliveries)
-        square = np.flatnonzero(held >= hide_below if hide_below > 1 else held)
-        # Coarse sizes, from which a hidden square cannot be worked out.
-        size = np.ceil(np.sqrt(held[square] / held.max()) * 8) / 8
-        column, row = np.divmod(square, len(y.names))
-        rows.append((across, up, x.names, y.names, column.tolist(), row.tolist(), size.tolist()))
-    return pd.DataFrame(rows, columns=["across", "up", "across_names", "up_names", "column", "row", "size"])
+        shape = (len(x.names), len(y.names))
+        exact = np.bincount(x.code * shape[1] + y.code, sample.deliveries, np.prod(shape)).reshape(shape)
+        for below in sample.copies:
+            named = [np.flatnonzero((exact.sum(axis=axis) >= below) | (below == 1)) for axis in (1, 0)]
+            held = exact[np.ix_(*named)]
+            if below > 1:
+                held = np.where(held < below, 0, to_step(held, 2 * below).clip(min=below))
+            column, row = np.nonzero(held)
+            size = np.ceil(np.sqrt(held[column, row] / held.max(initial=0)) * 8) / 8
+            names = ([each.names[at] for at in kept] for each, kept in zip((x, y), named, strict=True))
+            rows.append((across, up, below, *names, column.tolist(), row.tolist(), size.tolist()))
+    columns = ["across", "up", "hide_below", "across_names", "up_names", "column", "row", "size"]
+    return pd.DataFrame(rows, columns=columns)

@@ -11,18 +11,20 @@ from multibirth.models.rates import association_test, rates_by
 from multibirth.models.sample import Sample
 from multibirth.results.terms import EVERYONE, OUTCOME
 from multibirth.summaries.bands import Groups, grouped
+from multibirth.summaries.overlaps import overlaps
 from multibirth.summaries.plot_data import boxes, pair_bins
 
 MODEL_BANDS = 8
 OTHER_BANDS = 30  # enough for a row a year
 MAX_TWO_WAY_TABLES = 6
+MAX_COUNTABLE = 20
 
 
-def description_tables(sample: Sample, hide_below: int) -> Tables:
+def description_tables(sample: Sample) -> Tables:
     counts, groups = sample.counts, {}
     for name in counts.variables:
         if name in sample.analysis.predictors:
-            groups[name] = grouped(sample.cells[name], sample, MODEL_BANDS, hide_below)
+            groups[name] = grouped(sample.cells[name], sample, MODEL_BANDS, sample.analysis.hide_below)
         else:
             groups[name] = grouped(sample.cells[name], sample, OTHER_BANDS, 0)
     tests = [
@@ -31,17 +33,24 @@ def description_tables(sample: Sample, hide_below: int) -> Tables:
         if len(each.names) > 1 and not sample.design.is_conditional
     ]
     return {
-        "flow": pd.DataFrame(sample.flow, dtype=object),
+        "flow": _flow(sample),
         "missing": _missing(counts),
         "rates": _rates(sample, groups),
         "two_way_rates": _two_way_rates(sample, groups) if sample.design.is_survey else pd.DataFrame(),
         "association_tests": pd.DataFrame(tests),
         "characteristics": _characteristics(sample),
+        "private/countable": pd.DataFrame({"variable": [name for name in groups if _is_countable(sample.cells[name])]}),
         "private/notes": pd.DataFrame({"note": counts.notes}),
         "private/unused": _unused(sample),
-        "private/boxes": boxes(sample, hide_below),
-        "private/pair_bins": pair_bins(sample, hide_below),
+        "private/boxes": boxes(sample),
+        "private/pair_bins": pair_bins(sample),
+        "private/overlaps": overlaps(sample, list(groups.values())),
     }
+
+
+def _flow(sample: Sample) -> pd.DataFrame:
+    removed = np.append(0, -np.diff([step.records for step in sample.flow]))
+    return pd.DataFrame(sample.flow, dtype=object).assign(removed=removed)
 
 
 def _missing(counts: Counts) -> pd.DataFrame:
@@ -60,6 +69,7 @@ def _rates(sample: Sample, groups: dict[str, Groups]) -> pd.DataFrame:
         ],
         ignore_index=True,
     )
+    table["total"] = table["events"] + table["nonevents"]
     if not sample.design.gives_rates:
         # Here the share of events was set by the sampling, and is no rate.
         table[["rate", "std_error", "conf_low", "conf_high"]] = np.nan
@@ -96,6 +106,11 @@ def _characteristics(sample: Sample) -> pd.DataFrame:
             )
             rows.append((name, outcome, mean, sd, *quantiles(values, weighted_count, [0.25, 0.5, 0.75])))
     return pd.DataFrame(rows, columns=["variable", "outcome", "mean", "sd", "q1", "median", "q3"])
+
+
+def _is_countable(column: pd.Series) -> bool:
+    """Whether it has so few values that a model of it is its table of counts in another form."""
+    return isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() <= MAX_COUNTABLE
 
 
 def _unused(sample: Sample) -> pd.DataFrame:

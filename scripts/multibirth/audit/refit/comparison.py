@@ -35,7 +35,7 @@ class Comparison:
     remark: str = ""  # the method under which it agrees, or why it cannot be compared
     where: str = ""
     varies_by_method: bool = False
-    smallest_count: float = math.inf  # among the counts of records that the computed figure gives away
+    gives_counts: bool = False  # whether counts of records can be worked out from the computed figure
     is_near_miss: bool = False
 
 
@@ -51,7 +51,7 @@ def compare(
     candidates: Candidates,
     where: str = "",
     varies_by_method: bool = False,
-    smallest_count: float = math.inf,
+    gives_counts: bool = False,
 ) -> Comparison:
     computed, agrees, remark, is_near = "", None, NOT_COMPUTED, False
     for span, method in candidates:
@@ -61,7 +61,7 @@ def compare(
         if agrees:
             break
     return Comparison(
-        kind, subject, str(printed), computed, agrees, remark, where, varies_by_method, smallest_count, is_near
+        kind, subject, str(printed), computed, agrees, remark, where, varies_by_method, gives_counts, is_near
     )
 
 
@@ -176,7 +176,6 @@ def _compare_fit(model: Model, refit: Recomputed) -> Iterator[Comparison]:
     fitted = refit.overview
     # The deviance of grouped data depends on groups that the records do not show.
     if not model.grouped:
-        rarer = min(fitted["events"], fitted["n"] - fitted["events"])
         for subject, printed, column in (
             ("deviance", model.deviance, "deviance"),
             ("null deviance", model.null_deviance, "null_deviance"),
@@ -184,8 +183,7 @@ def _compare_fit(model: Model, refit: Recomputed) -> Iterator[Comparison]:
             ("BIC", model.bic, "bic"),
         ):
             if printed:
-                shown = rarer if column == "null_deviance" else math.inf
-                yield compare(subject, subject, printed, allowing(fitted[column]), "", model.weighted, shown)
+                yield compare(subject, subject, printed, allowing(fitted[column]), "", model.weighted)
         if model.deviance_p and fitted["df_residual"] > 0:
             tail = (CONVERGENCE * fitted["deviance"]).through(lambda value: float(chdtrc(fitted["df_residual"], value)))
             centred = [*allowing(fitted.get("deviance_p")), (tail, "")]
@@ -222,7 +220,8 @@ def _compare_selection(model: Model, refit: Recomputed) -> Iterator[Comparison]:
     rows = [(str(formula), aic) for formula, aic in refit.ranking.items()]
     aics = {model_terms(name): aic for name, aic in rows}
     for name, printed in selection.aic.items():
-        yield compare("candidate's AIC", name, printed, allowing(aics.get(model_terms(name))), selection.where)
+        aic = allowing(aics.get(model_terms(name)))
+        yield compare("candidate's AIC", name, printed, aic, selection.where, gives_counts=True)
     if not selection.winner:
         return
     searched = model_terms("+".join(selection.searched))

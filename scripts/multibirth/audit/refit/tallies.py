@@ -23,21 +23,19 @@ def compare_size(part: Sized, refit: Recomputed) -> Iterator[Comparison]:
         if printed is not None:
             count = next((count for count in (analysed, *earlier[subject]) if abs(count - printed) <= 0.5), analysed)
             remark = "" if count == analysed else BEFORE_EXCLUSIONS
-            smallest = count if subject == "n" else _smallest(count, n - events)
             agrees = abs(count - printed) <= 0.5
             yield Comparison(
-                subject, subject, str(printed), figure(count, 6), agrees, remark, part.where, False, smallest
+                subject, subject, str(printed), figure(count, 6), agrees, remark, part.where, gives_counts=True
             )
 
 
 def compare_tallies(claims: Claims, refit: Recomputed) -> Iterator[Comparison]:
     yield from compare_size(claims, refit)
     tallies = [_tally(cells) for cells in _record_sets(refit)]
-    smallest = _smallest(*(count for n, events in tallies for count in (events, n - events)))
     for name, rate in claims.rates.items():
         if rate.this_sample:
             rates = [candidate for n, events in tallies for candidate in allowing(rate.per * events / n)]
-            yield compare("rate", name, rate.value, rates, rate.where, smallest_count=smallest)
+            yield compare("rate", name, rate.value, rates, rate.where, gives_counts=True)
     for name, percentage in claims.percentages.items():
         yield _compare_counts("percentage", name, percentage, refit)
     for name, table in claims.two_by_two.items():
@@ -49,21 +47,21 @@ def _compare_counts(kind: str, name: str, claim: Percentage | TwoByTwo, refit: R
         printed: tuple[int, ...] = (claim.count, claim.total)
     else:
         printed = (claim.exposed_events, claim.exposed_nonevents, claim.unexposed_events, claim.unexposed_nonevents)
-    readings = []
+    readings: list[tuple[float, ...]] = []
     for cells in _record_sets(refit):
         for (n, events), (others, other_events) in _splits(name, cells, refit):
             table = (events, n - events, other_events, others - other_events)
             # A percentage may be a level's share of all records or of all events, or the level's own event rate.
             shares = [(n, n + others), (events, n), (events, events + other_events), (n - events, table[1] + table[3])]
-            readings += [(counts, _smallest(*table)) for counts in ([table] if len(printed) == 4 else shares)]
+            readings += [table] if len(printed) == 4 else shares
     separator = ", " if len(printed) == 4 else " of "
     published = separator.join(map(str, printed))
     if not readings:
         return Comparison(kind, name, published, "", None, NO_SUCH_GROUP, claim.where)
-    counts, smallest = min(readings, key=lambda reading: _distance(reading[0], printed))
+    counts = min(readings, key=lambda reading: _distance(reading, printed))
     computed = separator.join(figure(count, 6) for count in counts)
     return Comparison(
-        kind, name, published, computed, _distance(counts, printed) <= 0.5, "", claim.where, True, smallest
+        kind, name, published, computed, _distance(counts, printed) <= 0.5, "", claim.where, True, gives_counts=True
     )
 
 
@@ -91,10 +89,6 @@ def _record_sets(refit: Recomputed) -> list[pd.DataFrame]:
 def _tally(cells: pd.DataFrame) -> tuple[float, float]:
     deliveries = cells[RECORDS] * cells[SHARE]
     return float(deliveries.sum()), float(deliveries @ cells[EVENT])
-
-
-def _smallest(*counts: float) -> float:
-    return min((count for count in counts if count > 0), default=0)
 
 
 def _distance(counts: tuple[float, ...], printed: tuple[int, ...]) -> float:

@@ -17,8 +17,13 @@ def code_records(source: Source, sha256: str, coding: Coding, part: str) -> None
     coded.write(Path(part))
 
 
-def count_records(parts: list[str], coding: Coding, has_study_file: bool, counts: str) -> None:
+def count_records(parts: list[str], sources: list[Source], coding: Coding, has_study_file: bool, counts: str) -> None:
     paths = list(map(Path, parts))
     for outdated in set(paths[0].parent.glob("*.part")) - set(paths):
         outdated.unlink()
-    merge_parts([Part.read(path) for path in paths], coding, has_study_file).write(Path(counts))
+    # A file with problems is read again, for the message.
+    read = [
+        Part.read(path) or tally_file(source, coding, identifier_key())
+        for path, source in zip(paths, sources, strict=True)
+    ]
+    merge_parts(read, coding, has_study_file).write(Path(counts))

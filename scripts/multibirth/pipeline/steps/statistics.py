@@ -38,9 +38,9 @@ def fit_link(counts: str, analysis: Analysis, link: str, fit_file: str) -> None:
     Path(fit_file).write_text(json.dumps(stored, default=lambda array: array.tolist()))
 
 
-def describe_records(counts: str, analysis: Analysis, hide_below: int, files: Files) -> None:
+def describe_records(counts: str, analysis: Analysis, files: Files) -> None:
     sample = _sample(counts, analysis)
-    write_tables("describe_records", description_tables(sample, hide_below), sample.counts.synthetic, files)
+    write_tables("describe_records", description_tables(sample), sample.counts.synthetic, files)
 
 
 def estimate_effects(counts: str, fits: list[str], analysis: Analysis, files: Files) -> None:
@@ -53,9 +53,9 @@ def select_by_aic(counts: str, analysis: Analysis, selection: bool, files: Files
     write_tables("select_by_aic", selection_tables(sample) if selection else {}, sample.counts.synthetic, files)
 
 
-def diagnose(counts: str, fits: list[str], analysis: Analysis, hide_below: int, files: Files) -> None:
+def diagnose(counts: str, fits: list[str], analysis: Analysis, files: Files) -> None:
     sample = _sample(counts, analysis)
-    write_tables("diagnose", check_tables(_fits(fits, sample), hide_below), sample.counts.synthetic, files)
+    write_tables("diagnose", check_tables(_fits(fits, sample)), sample.counts.synthetic, files)
 
 
 def trace_roc(counts: str, fits: list[str], analysis: Analysis, threshold: float, files: Files) -> None:

@@ -11,13 +11,14 @@ from multibirth.report.sections.wording import sentences
 from multibirth.results import digits
 
 PRINTED = "Checks of the printed numbers"
+ABRIDGED = "Comparisons with the records are left out, and not counted above, where they would tell of a few records."
 VERDICTS = ("inconsistent", "suspect", "consistent", "not checkable")
 MAX_FINDINGS = 100
 REPEATED = 3
 FACTS = {"Published": "published", "Computed": "computed", "Working": "arithmetic", "Where": "where"}
 
 
-def audit_section(table: pd.DataFrame, synthetic: bool = False) -> Section:
+def audit_section(table: pd.DataFrame, synthetic: bool = False, is_abridged: bool = False) -> Section:
     rows: list[Any] = list(table.itertuples(index=False))
     notes = [row for row in rows if row.basis == "reader's note"]
     refitted = [row for row in rows if row.basis.endswith("records")]
@@ -27,6 +28,7 @@ def audit_section(table: pd.DataFrame, synthetic: bool = False) -> Section:
     recomputed = "Recomputed (synthetic)" if synthetic else "Recomputed"
     blocks: list[Block] = [
         Paragraph(_tally(checks) if rows else ""),
+        Paragraph(ABRIDGED if is_abridged else ""),
         Heading("What needs attention"),
         *_findings(shown),
         Heading("A reader's notes"),

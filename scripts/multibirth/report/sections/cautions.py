@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from multibirth.report.sections.wording import is_clear
 from multibirth.results import digits
-from multibirth.results.shared import Results, link_name
-from multibirth.results.terms import OUTCOME
+from multibirth.results.copy import Results, link_name
+from multibirth.results.terms import OUTCOME, RARE
 
 EVENTS_A_PARAMETER = 10
 NOTABLE_LOSS = 0.05
@@ -16,6 +16,8 @@ FEW_CLUSTERS = 30
 def cautions(results: Results) -> Iterator[str]:
     if results.study.synthetic:
         yield "The records are synthetic, so these findings describe no real mothers."
+    elif results.study.hide_below == 1:
+        yield "Nothing is hidden, as the study sets hide_below: 1. Small counts and single records are shown."
     yield from _estimation(results)
     yield from _records(results)
     yield from _fit(results)
@@ -38,11 +40,8 @@ def _estimation(results: Results) -> Iterator[str]:
     blank = [row for row in results.rows("coefficients", link=results.lead) if math.isnan(row.estimate)]
     if lost := [results.term(row.term) for row in blank if not row.hidden]:
         yield f"The records are too few to estimate {digits.listing(lost)}. Figures that depend on that are blank."
-    if results.withholds_estimates:
-        yield (
-            "Some estimates and figures are left out, because here they would give away a small count. "
-            "The analyst has them in the result tables."
-        )
+    if "coefficients" in results.abridged:
+        yield "Some estimates are left out of this copy, as they would tell of a few records. The analyst has them."
     slopes = model.parameters if results.design.is_conditional else model.parameters - 1
     if (rarer := min(model.events, model.n - model.events)) < EVENTS_A_PARAMETER * slopes and model.method != "exact":
         yield (
@@ -65,9 +64,10 @@ def _records(results: Results) -> Iterator[str]:
                 "the model."
             )
         elif not study.variables[row.variable].is_open:  # only a declared level's absence is news
-            empty.append(f"{results.label(row.variable)} {row.level}")
+            label = results.label(row.variable)
+            empty.append(f"a level of {label}" if row.level == RARE else f"{label} {row.level}")
     if empty:
-        yield f"There is no complete record for {digits.listing(empty)}, and so no estimate."
+        yield f"There is no complete record for {digits.listing(list(dict.fromkeys(empty)))}, and so no estimate."
     used = [row for row in results.rows("missing") if row.variable in (OUTCOME, *results.analysis.predictors)]
     if lossy := [f"{results.label(r.variable)} ({digits.percent(r.share, 0)})" for r in used if r.share > NOTABLE_LOSS]:
         yield (

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from multibirth.report.blocks import Block, Figure, Heading, Section, Table
 from multibirth.report.sections.wording import hiding_note, sentences, test_cells, unless_hidden
 from multibirth.results import digits
-from multibirth.results.hiding import CONFUSION
-from multibirth.results.shared import Results, link_name
+from multibirth.results.copy import Results, link_name
 
 MAX_WINNERS_SHOWN = 8
+CONFUSION = ["true_positive", "false_negative", "false_positive", "true_negative"]
 
 
 def checks_section(results: Results) -> Section:
@@ -17,6 +17,7 @@ def checks_section(results: Results) -> Section:
         sentences(
             f"Calibration (left) and binned residuals (right) of the {link_name(results.lead)} model, in groups "
             "of rising risk.",
+            results.hides and "Their counts are rounded.",
             "A good fit keeps to the dashed lines"
             + ("" if results.design.has_robust_errors else ", with about 19 in 20 residuals inside the band"),
         ),
@@ -41,12 +42,16 @@ def _tests(results: Results) -> Table:
 
 def _collinearity(results: Results) -> Table:
     rows = [
-        [results.term(row.term), digits.fixed(row.gvif, 2), str(row.df), digits.fixed(row.error_inflation, 2)]
+        [
+            results.term(row.term),
+            *unless_hidden(row, digits.fixed(row.gvif, 2), digits.count(row.df), digits.fixed(row.error_inflation, 2)),
+        ]
         for row in results.rows("collinearity")
     ]
     note = sentences(
         "GVIF is the generalised variance inflation factor. The last column is how many times wider an interval is",
         "for the term's overlap with the others. An interaction raises its own variables' values, which is no fault.",
+        hiding_note(results, "collinearity"),
     )
     return Table("Collinearity", ["Term", "GVIF", "df", "Error inflation"], rows, note)
 
@@ -56,13 +61,9 @@ def _classification(results: Results) -> Table:
     rows = [
         [
             f"{link_name(row.link)}, {row.rule}",
-            digits.number(row.threshold),
-            *unless_hidden(
-                row,
-                *(digits.count(getattr(row, cell)) for cell in CONFUSION),
-                digits.percent(row.sensitivity),
-                digits.percent(row.specificity),
-            ),
+            digits.plain(row.threshold) if row.rounded else digits.number(row.threshold),
+            *(digits.count(getattr(row, cell)) for cell in CONFUSION),
+            *(digits.percent(share, 0 if row.rounded else 1) for share in (row.sensitivity, row.specificity)),
         ]
         for row in found
     ]
@@ -71,7 +72,8 @@ def _classification(results: Results) -> Table:
         "An event is predicted above the threshold. Youden's maximises sensitivity plus specificity in these "
         "same records, and so flatters the model.",
         results.design.is_survey and "Counts are weighted.",
-        hiding_note(results, found),
+        results.hides
+        and f"Counts are rounded to multiples of {2 * results.hide_below}, and the shares come from those.",
     )
     return Table("Confusion matrix", ["Link and rule", "Threshold", *cells, "Sensitivity", "Specificity"], rows, note)
 
@@ -96,7 +98,7 @@ def _bootstrap(results: Results) -> Iterator[Block]:
         for link in results.study.links
         for row in results.rows("bootstrap_selection", link=link)[:MAX_WINNERS_SHOWN]
     ]
-    note = f"Up to {MAX_WINNERS_SHOWN} models a link are shown."
+    note = sentences(f"Up to {MAX_WINNERS_SHOWN} models a link are shown.", hiding_note(results, "bootstrap_selection"))
     yield Table(
         "How often each model has the lowest AIC", ["Link", "Model", "Resamples won"], rows, note, text_columns=2
     )

@@ -16,7 +16,7 @@ from multibirth.report.sections.wording import (
     unless_hidden,
 )
 from multibirth.results import digits
-from multibirth.results.shared import Results, link_name
+from multibirth.results.copy import Results, link_name
 from multibirth.results.terms import INTERCEPT, Product
 
 
@@ -46,15 +46,18 @@ def effects_section(results: Results) -> Section:
 def calculator_section(results: Results) -> Section:
     if not len(results.table("private/columns")):
         return Section("Calculator", [])
+    marks = ["link", "hidden", "rounded"]
     variables = [
         row | {"label": results.label(row["variable"]), "shown_range": " to ".join(map(digits.plain, row["range"]))}
-        for row in results.table("private/variables").drop(columns="hidden").to_dict("records")
+        for row in results.table("private/variables").drop(columns=marks).fillna(0).to_dict("records")
     ]
-    columns = results.table("private/columns").drop(columns="hidden").to_dict("records")
+    columns = results.table("private/columns").drop(columns=marks).to_dict("records")
     text = sentences(
         f"Choose values to see what the {link_name(results.lead)} model predicts.",
         "The answer rests on synthetic records." if results.study.synthetic else "It holds for records like these.",
         "It is not clinical advice.",
+        results.hides and "This copy works from rounded numbers, so its last digits are approximate.",
+        "private/columns" in results.abridged and "Levels with few records are left out.",
     )
     recipe = {"link": results.lead, "event": results.event, "variables": variables, "columns": columns}
     return Section("Calculator", [Paragraph(text), Calculator(recipe)])
@@ -74,7 +77,7 @@ def _odds_ratios(results: Results) -> Table:
         any(row.within for row in found)
         and "Brackets say where an adjusted ratio holds, since an interaction makes it vary.",
         any(row.crude_method == "firth" for row in found) and "Firth's method gave some of the crude ratios.",
-        hiding_note(results, found),
+        hiding_note(results, "odds_ratios"),
     )
     return Table(
         "Crude and adjusted odds ratios", ["Comparison", "Crude (95% CI)", "Adjusted (95% CI)", "p"], rows, note
@@ -91,7 +94,9 @@ def _models_side_by_side(results: Results) -> Table:
             cells.setdefault(row.term, {})[row.model] = unless_hidden(row, size)[0]
     rows = [[results.term(term), *(sizes.get(name, "") for name in models)] for term, sizes in cells.items()]
     measures = [
-        unless_hidden(row, digits.count(row.n), digits.count(row.events), digits.fixed(row.aic, 2))
+        unless_hidden(
+            row, results.count(row.n, row.rounded), results.count(row.events, row.rounded), digits.fixed(row.aic, 2)
+        )
         for row in models.values()
     ]
     if models:
@@ -104,7 +109,7 @@ def _models_side_by_side(results: Results) -> Table:
         any(len(term.factors) > 1 for term in cells) and INTERACTION_NOTE,
         bool(results.study.splines) and SPLINE_NOTE,
         *(f"{digits.capital(name)} was fitted by {method}." for name, method in methods.items()),
-        hiding_note(results, found),
+        hiding_note(results, "model_comparison"),
     )
     measure = "Odds ratios" if results.lead == "logit" else f"{digits.capital(link_name(results.lead))} coefficients"
     return Table(f"{measure} (95% CI) in each model", ["Term", *map(digits.capital, models)], rows, note)
@@ -120,7 +125,9 @@ def _profile_intervals(results: Results) -> Table:
         for row in results.rows("coefficients")
         if results.model.method != "firth" and not math.isnan(row.profile_low)
     ]
-    note = "Where these differ much from the Wald intervals of Table 2, trust these."
+    note = sentences(
+        "Where these differ much from the Wald intervals of Table 2, trust these.", hiding_note(results, "coefficients")
+    )
     header = ["Link", "Term", "Estimate (95% profile CI)"]
     return Table("Profile-likelihood intervals", header, rows, note, text_columns=2, folded=True)
 
@@ -132,9 +139,10 @@ def _marginal_effects(results: Results) -> Table:
         for same in zip(*(results.rows("marginal_effects", link=link) for link in links), strict=True)
     ]
     header = ["Variable", *(f"{digits.capital(link_name(link))} (95% CI)" for link in links)]
-    note = (
-        "The mean change in the chance for one unit, or for a level against the reference. Interactions are allowed "
-        "for."
+    note = sentences(
+        "The mean change in the chance for one unit, or for a level against the reference.",
+        "Interactions are allowed for.",
+        hiding_note(results, "marginal_effects"),
     )
     return Table("Average marginal effects, in percentage points", header, rows, note)
 
@@ -150,7 +158,10 @@ def _modification(results: Results) -> Iterator[Block]:
         )
         scaled = (("risk_difference", 100), ("difference_of_differences", 100), ("reri", 1))
         differences.append([name, *(_additive(row, measure, scale) for measure, scale in scaled)])
-    note = "Each stratum is set against the first. A number is compared at its upper and lower quartiles."
+    note = sentences(
+        "Each stratum is set against the first. A number is compared at its upper and lower quartiles.",
+        hiding_note(results, "effect_modification"),
+    )
     header = ["Comparison", "Odds ratio (95% CI)", "Ratio of odds ratios (95% CI)", "p"]
     yield Table("Effect modification on the multiplicative scale", header, ratios, note)
     note += (
@@ -172,14 +183,20 @@ def _imputation(results: Results) -> Table:
         [
             link_name(row.link),
             results.term(row.term),
-            estimate(complete[row.link, row.term]) if (row.link, row.term) in complete else digits.BLANK,
-            *unless_hidden(row, estimate(row), digits.p_value(row.p_value), digits.percent(row.missing_information, 0)),
+            *unless_hidden(
+                row,
+                estimate(complete[row.link, row.term]) if (row.link, row.term) in complete else digits.BLANK,
+                estimate(row),
+                digits.p_value(row.p_value),
+                digits.percent(row.missing_information, 0),
+            ),
         ]
         for row in found
     ]
     note = sentences(
         "Imputation assumes that whether a value is missing depends only on what was recorded.",
         any("firth" in row.method for row in found) and f"Imputed data were fitted by {METHODS['firth']}.",
+        hiding_note(results, "imputed_coefficients"),
     )
     header = ["Link", "Term", "Complete cases (95% CI)", "Imputed (95% CI)", "p", "Missing information"]
     return Table("Estimates from complete cases and from multiple imputation", header, rows, note, text_columns=2)

@@ -8,7 +8,7 @@ from multibirth.report.blocks import Figure, Points, Section
 from multibirth.report.sections.cautions import cautions
 from multibirth.report.sections.wording import estimate, grade, is_clear, is_tested, odds_ratio, rate, sentences
 from multibirth.results import digits
-from multibirth.results.shared import Results, link_name
+from multibirth.results.copy import Results, link_name
 from multibirth.results.terms import Product
 
 MAX_EFFECTS_A_VARIABLE = 3
@@ -54,14 +54,16 @@ def _associations(results: Results) -> Iterator[str]:
                     f"{digits.p_phrase(row.p_value)}."
                 )
         return
-    unclear, clear_terms = [], [row.term for row in results.rows("term_tests", link=results.lead) if is_clear(row)]
+    unclear, hidden = [], []
+    clear_terms = [row.term for row in results.rows("term_tests", link=results.lead) if is_clear(row)]
     modifiers = {name for term in clear_terms if len(term.variables) > 1 for name in term.variables}
     for variable in results.analysis.predictors:
         rows = list(filter(is_tested, results.rows("effects", link=results.lead, variable=variable)))
         clear = sorted(filter(is_clear, rows), key=lambda row: row.p_value)
-        tests = results.rows("term_tests", link=results.lead, term=Product.of((variable,)))
+        tests = list(filter(is_tested, results.rows("term_tests", link=results.lead, term=Product.of((variable,)))))
         if (
             clear
+            and tests
             and len({row.level for row in rows}) > 1
             and variable not in modifiers
             and not any(map(is_clear, tests))
@@ -85,9 +87,15 @@ def _associations(results: Results) -> Iterator[str]:
                 f"({digits.p_phrase(tests[0].p_value)}), though none of the single comparisons shown was clear."
             )
         elif rows and not clear and variable not in modifiers:
-            unclear.append(results.label(variable))
+            unclear.append(
+                results.label(variable) + (" (in what is shown)" if variable in results.partly_hidden else "")
+            )
+        elif not rows and variable in results.partly_hidden:
+            hidden.append(results.label(variable))
     if unclear:
         yield f"No clear association was found for {digits.listing(unclear)}. That does not show that there is none."
+    if hidden:
+        yield f"The records are too few for this copy to show the association with {digits.listing(hidden)}."
 
 
 def _effect(results: Results, row: Any) -> str:

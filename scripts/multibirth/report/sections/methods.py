@@ -5,7 +5,7 @@ import math
 from multibirth.report.blocks import Paragraph, Section
 from multibirth.report.sections.wording import METHODS, sentences
 from multibirth.results import digits
-from multibirth.results.shared import Results, link_name
+from multibirth.results.copy import Results, link_name
 from multibirth.results.terms import Product
 
 

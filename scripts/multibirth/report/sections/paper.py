@@ -7,9 +7,9 @@ from multibirth.report.blocks import Block, Figure, Heading, Paragraph, Section,
 from multibirth.report.sections import wording
 from multibirth.report.sections.regression import regression_blocks
 from multibirth.report.sections.selection import selection_blocks
-from multibirth.report.sections.wording import GRADES, hiding_note, is_clear, sentences, unless_hidden
+from multibirth.report.sections.wording import GRADES, is_clear, sentences
 from multibirth.results import digits
-from multibirth.results.shared import Results, link_name
+from multibirth.results.copy import Results, link_name
 
 DIAGNOSTIC_FIGURES = {"logit": "Figure 3", "probit": "Figure 4"}
 
@@ -20,53 +20,61 @@ def paper_section(results: Results) -> Section:
 
 
 def _distributions(results: Results) -> Iterator[Block]:
-    below = results.study.hide_below
+    below = results.hide_below
     yield Heading("The records")
     if boxes := results.rows("private/boxes"):
         label = results.label(boxes[0].variable)
         medians = digits.listing(
             [f"{digits.plain(box.median)} ({results.outcomes[box.event].lower()})" for box in boxes]
         )
-        privacy = below > 1 and f"Whiskers and outliers are drawn only where at least {below} records reach"
+        privacy = results.hides and f"Whiskers stop where {below} records still reach, and outliers are left out"
         caption = sentences(f"{digits.capital(label)} by outcome.", f"Median: {medians}.", privacy)
         yield Figure("boxplots", caption, f"Boxplots of {label}. Median: {medians}.", "Figure 1")
+    elif "private/boxes" in results.abridged:
+        yield Paragraph("Figure 1, the boxplots, is left out: it would tell of a few records.")
     else:
         yield Paragraph("Figure 1, the boxplots, is not drawn: it needs a numeric predictor.")
     caption = sentences(
         "Scatterplot matrix, in bins. A larger circle holds more records.",
-        below > 1 and f"Bins of fewer than {below} are left empty",
+        results.hides and f"Bins of fewer than {below} are left empty",
     )
     yield Figure("scatter_matrix", caption, "Binned scatterplots of each pair of variables.", "Figure 2")
 
 
 def _diagnostics(results: Results) -> Iterator[Block]:
     yield Heading("Residuals and influence")
+    if "private/diagnostic_points" in results.abridged and not results.rows("private/risk_groups"):
+        yield Paragraph("The diagnostic plots and the ROC curve are left out: they would tell of a few records.")
     for link in results.study.links:
-        yield Figure(
-            f"diagnostics_{link}",
+        caption = (
             f"Diagnostic plots for the {link_name(link)} model. h is a record's leverage. Records that would "
-            "overprint are drawn once",
-            f"Four diagnostic plots of the {link_name(link)} model: residuals, their normal quantiles, and Cook's "
-            "distance by leverage and by case.",
-            DIAGNOSTIC_FIGURES.get(link, ""),
+            "overprint are drawn once"
         )
-    found = results.rows("influence")
+        shows = "residuals, their normal quantiles, and Cook's distance by leverage and by case"
+        if results.hides:
+            caption = (
+                f"Diagnostic plots for the {link_name(link)} model. Each point is a group of records of like risk, "
+                "with rounded counts. A good fit scatters within the band, and keeps near the line on the right"
+            )
+            shows = "the residuals of risk groups, and their normal quantiles"
+        alt = f"Diagnostic plots of the {link_name(link)} model: {shows}."
+        yield Figure(f"diagnostics_{link}", caption, alt, DIAGNOSTIC_FIGURES.get(link, ""))
     rows = [
         [
             link_name(row.link),
             row.measure,
             digits.plain(row.threshold),
-            digits.number(row.largest),
-            *unless_hidden(row, digits.count(row.records_beyond)),
+            *([] if results.hides else [digits.number(row.largest)]),
+            results.count(row.records_beyond, row.rounded),
         ]
-        for row in found
+        for row in results.rows("influence")
     ]
     note = sentences(
         "The leverage threshold, 2p/J for p coefficients and J covariate patterns, is our choice.",
         "The others are the conventional ones. When an event is rare, most events have a residual beyond 2.",
-        hiding_note(results, found),
+        results.hides and "The largest value is one record's, so it is left out.",
     )
-    header = ["Link", "Measure", "Threshold", "Largest", "Records beyond"]
+    header = ["Link", "Measure", "Threshold", *([] if results.hides else ["Largest"]), "Records beyond"]
     yield Table("Residuals and influence against their thresholds", header, rows, note, text_columns=2)
 
 
@@ -95,7 +103,12 @@ def _discrimination(results: Results) -> Iterator[Block]:
     yield Table("The grading of an AUC", ["AUC", "Discrimination", "Models here"], rows, note, "Table 1", 3)
     yield Figure(
         "roc",
-        "ROC curves. The diagonal is what chance would give",
+        sentences(
+            "ROC curve, drawn through groups of records. The AUC is that of the whole curve."
+            if results.hides
+            else "ROC curves.",
+            "The diagonal is what chance would give",
+        ),
         f"ROC curves. The AUC is {digits.listing(areas)}.",
         "Figure 5",
     )

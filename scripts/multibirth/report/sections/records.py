@@ -1,10 +1,13 @@
 """Who was analysed, and how the rows read came down to them."""
 
+import math
+from typing import Any
+
 from multibirth.report.blocks import Figure, Points, Section, Table
 from multibirth.report.sections.wording import hiding_note, is_tested, rate, sentences, unless_hidden
 from multibirth.results import digits
+from multibirth.results.copy import Results
 from multibirth.results.flow import flow_steps
-from multibirth.results.shared import Results
 from multibirth.results.terms import EVERYONE
 
 RATE = "Rate per 1,000 (95% CI)"
@@ -30,7 +33,7 @@ def characteristics_section(results: Results) -> Section:
                 "Rates by pairs of variables",
                 ["Domain", "And", RATE],
                 rows,
-                hiding_note(results, two_way),
+                hiding_note(results, "two_way_rates"),
                 text_columns=2,
             ),
             Figure("two_way_rates", caption, "Error-bar plot of the rates by pairs of variables in the table above."),
@@ -45,30 +48,40 @@ def _characteristics(results: Results) -> Table:
         if variable != EVERYONE:
             tests = [row for row in results.rows("association_tests", variable=variable) if is_tested(row)]
             rows.append([results.label(variable) + "".join(f" ({digits.p_phrase(row.p_value)})" for row in tests)])
-        if groups := [row for row in results.rows("characteristics", variable=variable) if not row.hidden]:
+        if groups := results.rows("characteristics", variable=variable):
             means = [f"{digits.number(row.mean)} ({digits.number(row.sd)})" for row in groups]
             medians = [
                 f"{digits.plain(row.median)} ({digits.plain(row.q1)} to {digits.plain(row.q3)})" for row in groups
             ]
-            rows += [["mean (SD)", *means, ""], ["median (quartiles)", *medians, ""]]
+            rows += [["mean (SD)", "", *means, ""], ["median (quartiles)", "", *medians, ""]]
         for row in results.rows("rates", variable=variable):
             cells = [
-                digits.BLANK if row.hidden else f"{digits.count(part)} ({digits.percent(part / whole)})"
-                for part, whole in ((row.nonevents, everyone.nonevents), (row.events, everyone.events))
+                _count_and_share(getattr(row, column), getattr(everyone, column))
+                for column in ("total", "nonevents", "events")
             ]
             rows.append([row.level or f"All {results.analysis.unit}", *unless_hidden(row, *cells, rate(row))])
-    tests = results.rows("association_tests")
+    tests = list(filter(is_tested, results.rows("association_tests")))
     note = sentences(
         "Percentages are of the column.",
         bool(tests) and f"Each p is from the {tests[0].test} test of the rows below it.",
         results.design.is_survey and "Counts are unweighted. Means, medians and rates are weighted.",
-        hiding_note(results, results.rows("rates")),
+        hiding_note(results, "rates", "characteristics"),
     )
     caption = f"Characteristics of the {results.analysis.unit} analysed, by outcome"
-    header = ["Characteristic", *results.outcomes, RATE]
+    header = ["Characteristic", "All", *results.outcomes, RATE]
     if not results.design.gives_rates:
-        header, rows = header[:3], [row[:3] for row in rows]
+        header, rows = header[:4], [row[:4] for row in rows]
     return Table(caption, header, rows, note)
+
+
+def _share_missing(results: Results, row: Any) -> str:
+    if not row.rounded or row.hidden:
+        return digits.percent(row.share)
+    return "" if row.missing == results.hide_below else f"about {digits.percent(row.share, 0)}"
+
+
+def _count_and_share(part: float, whole: float) -> str:
+    return digits.BLANK if math.isnan(part) else f"{digits.count(part)} ({digits.percent(part / whole)})"
 
 
 def flow_section(results: Results) -> Section:
@@ -76,9 +89,7 @@ def flow_section(results: Results) -> Section:
     gaps = [
         [
             results.label(row.variable),
-            *unless_hidden(
-                row, digits.count(row.missing), digits.percent(row.share, 0 if results.rows("flow")[0].rounded else 1)
-            ),
+            *unless_hidden(row, results.count(row.missing, row.rounded), _share_missing(results, row)),
         ]
         for row in missing
     ]
@@ -94,9 +105,9 @@ def flow_section(results: Results) -> Section:
                 "Every row accounted for",
                 ["Step", "Change", "Remaining"],
                 [list(step) for step in steps],
-                hiding_note(results, results.rows("flow")),
+                hiding_note(results, "flow"),
             ),
-            Table("Missing values", ["Variable", "Unknown", "Share"], gaps, hiding_note(results, missing)),
+            Table("Missing values", ["Variable", "Unknown", "Share"], gaps, hiding_note(results, "missing")),
             Points([row.note for row in results.rows("private/notes")], "How the records were read"),
         ],
     )

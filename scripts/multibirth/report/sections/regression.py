@@ -7,7 +7,7 @@ from multibirth.report.blocks import Block, Heading, Paragraph, Table
 from multibirth.report.sections import wording
 from multibirth.report.sections.wording import METHODS, hiding_note, is_clear, sentences, unless_hidden
 from multibirth.results import digits
-from multibirth.results.shared import Results, link_name
+from multibirth.results.copy import Results, link_name
 from multibirth.results.terms import INTERCEPT
 
 
@@ -17,7 +17,7 @@ def regression_blocks(results: Results) -> Iterator[Block]:
     for model in results.rows("models"):
         rows.append([f"{digits.capital(link_name(model.link))}, by {METHODS[model.method]}"])
         for row in results.rows("coefficients", link=model.link):
-            decimals = digits.decimals_for(row.std_error, 3, 3)
+            decimals = digits.coefficient_decimals(row.std_error)
             value, error, low, high = (
                 digits.fixed(x, decimals) for x in (row.estimate, row.std_error, row.conf_low, row.conf_high)
             )
@@ -46,7 +46,7 @@ def regression_blocks(results: Results) -> Iterator[Block]:
         any(len(term) > 1 for term in results.terms) and wording.INTERACTION_NOTE,
         bool(study.splines) and wording.SPLINE_NOTE,
         bool(results.design.prevalence) and "The intercept is corrected to the known prevalence.",
-        hiding_note(results, results.rows("coefficients")),
+        hiding_note(results, "coefficients"),
     )
     yield Heading("Regression")
     yield Paragraph(_agreement(results))
@@ -54,7 +54,9 @@ def regression_blocks(results: Results) -> Iterator[Block]:
     yield _slopes(results)
     yield _fit_statistics(results)
     tests = [[link_name(r.link), results.term(r.term), *wording.test_cells(r)] for r in results.rows("term_tests")]
-    note = "Each term is tested given all the others, except those that contain it."
+    note = sentences(
+        "Each term is tested given all the others, except those that contain it.", hiding_note(results, "term_tests")
+    )
     yield Table("Tests of whole terms", ["Link", "Term", "Test", "Statistic", "df", "p"], tests, note, text_columns=3)
 
 
@@ -71,7 +73,8 @@ def _agreement(results: Results) -> str:
         if differ:
             found.append(f"{both} differ in sign, or in significance at the 5% level, for {digits.listing(differ)}.")
         elif pairs:
-            found.append(f"{both} agree on every predictor's sign, and on which are significant at the 5% level.")
+            signs = "every sign shown" if "coefficients" in results.abridged else "every predictor's sign"
+            found.append(f"{both} agree on {signs}, and on which are significant at the 5% level.")
     return sentences(*found)
 
 
@@ -85,7 +88,10 @@ def _slopes(results: Results) -> Table:
         ]
         for row in shown
     ]
-    note = "A slope within a level is the variable's own coefficient plus that of its interaction with the level."
+    note = sentences(
+        "A slope within a level is the variable's own coefficient plus that of its interaction with the level.",
+        hiding_note(results, "effects"),
+    )
     return Table("Slopes within each level", ["Link", "Slope", "Estimate (95% CI)", "p"], rows, note, text_columns=2)
 
 
@@ -114,6 +120,7 @@ def _fit_statistics(results: Results) -> Table:
         ),
         "identity" in results.study.links
         and "The linear probability model's figures are those of least squares, and do not compare with the others.",
+        hiding_note(results, "models"),
     )
     return Table(
         "Fit statistics", ["Measure", *(digits.capital(link_name(link)) for link in models["link"])], rows, note

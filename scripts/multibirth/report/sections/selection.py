@@ -3,43 +3,53 @@
 from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
-
 from multibirth.report.blocks import Block, Heading, Paragraph, Table
-from multibirth.report.sections.wording import sentences
+from multibirth.report.sections.wording import sentences, unless_hidden
 from multibirth.results import digits
-from multibirth.results.shared import Results, link_name
+from multibirth.results.copy import Results, link_name
 from multibirth.results.terms import Formula
 
 MAX_MODELS_SHOWN = 32
 
 
 def selection_blocks(results: Results) -> Iterator[Block]:
-    main, full = results.table("selection_main"), results.table("selection")
-    if not len(main):
+    if not len(results.table("selection_main")):
         return
     yield Heading("Variable selection")
     has_interactions = any(len(term) > 1 for term in results.terms)
-    yield Paragraph(_winners(results, main, "Among the main effects" if has_interactions else "Of all subsets"))
-    yield _ranking(results, main, "AIC of each subset of the predictors", "Table 3")
-    if has_interactions:
-        yield Paragraph(_winners(results, full, "Once interactions may enter"))
-        yield _ranking(results, full, "AIC of each subset, interactions included", "")
+    yield Paragraph(
+        _winners(results, "selection_main", "Among the main effects" if has_interactions else "Of all subsets")
+    )
+    yield _ranking(results, "selection_main", "AIC of each subset of the predictors", "Table 3")
+    shown = {term for model in results.table("selection")["model"] for term in model.terms if len(term.factors) > 1}
+    if has_interactions and "selection" in results.abridged and not shown:
+        yield Paragraph("The models with interactions are left out, as few records settle them.")
+    elif has_interactions:
+        yield Paragraph(_winners(results, "selection", "Once interactions may enter"))
+        yield _ranking(results, "selection", "AIC of each subset, interactions included", "")
 
 
-def _winners(results: Results, table: pd.DataFrame, among: str) -> str:
+def _winners(results: Results, name: str, among: str) -> str:
+    table = results.table(name)
+    if not table.groupby("link")["is_best"].any().all():
+        among = "The best model is left out of this copy. Of those shown"
     links: dict[Formula, list[str]] = {}
     for row in table.groupby("link", sort=False).head(1).itertuples():
         links.setdefault(row.model, []).append(link_name(str(row.link)))
     best = "; and ".join(f"“{results.model_name(model)}” for {digits.listing(names)}" for model, names in links.items())
     close = int((table[table["link"] == results.lead]["delta"] < 2).sum()) - 1
-    rivals = f"{close} other model{'s are' if close > 1 else ' is'}" if close else "no other model is"
+    shown = " shown" if name in results.abridged else ""
+    rivals = (
+        f"{digits.counted(close, 'other model')}{shown} {'are' if close > 1 else 'is'}"
+        if close
+        else f"no other model{shown} is"
+    )
     doubt = ", so the choice is not firm" if close else ""
     return f"{among}, the lowest AIC belongs to {best}. For {link_name(results.lead)}, {rivals} within 2 of it{doubt}."
 
 
-def _ranking(results: Results, table: pd.DataFrame, caption: str, label: str) -> Table:
-    links = results.study.links
+def _ranking(results: Results, name: str, caption: str, label: str) -> Table:
+    links, table = results.study.links, results.table(name)
     found: dict[tuple[Any, Any], Any] = {(row.model, row.link): row for row in table.itertuples()}
     models = list(dict.fromkeys([*table[table["link"] == results.lead]["model"], *table["model"]]))
     separated, rows = set(table[table["separated"]]["model"]), []
@@ -47,11 +57,17 @@ def _ranking(results: Results, table: pd.DataFrame, caption: str, label: str) ->
         rows.append([results.model_name(model) + (" †" if model in separated else "")])
         for row in (found.get((model, link)) for link in links):
             weight = digits.fixed(row.weight, 3) if row and row.weight >= 0.001 else "<0.001"
-            rows[-1] += [digits.fixed(row.aic, 2), digits.fixed(row.delta, 2), weight] if row else [digits.BLANK] * 3
-    header = ["Model", *(name for link in links for name in (f"{digits.capital(link_name(link))} AIC", "Δ", "Weight"))]
+            rows[-1] += (
+                unless_hidden(row, digits.fixed(row.aic, 2), digits.fixed(row.delta, 2), weight)
+                if row
+                else [digits.BLANK] * 3
+            )
+    header = ["Model", *(each for link in links for each in (f"{digits.capital(link_name(link))} AIC", "Δ", "Weight"))]
     note = sentences(
         "Every model is fitted to the same records. Δ is its AIC less the lowest.",
         results.design.is_sampled and "The AIC is design-based.",
+        name in results.abridged
+        and "Models and AICs that would tell of a few records are left out. Δ and the weights are over the rest.",
         not table["all_listed"].all()
         and "Only the best models are listed, found by an exact search. The weights are over those listed.",
         len(models) > MAX_MODELS_SHOWN and f"The best {MAX_MODELS_SHOWN} of {len(models):,} are shown.",

@@ -5,9 +5,8 @@ from typing import Any
 
 from multibirth.models.inference import ALPHA
 from multibirth.results import digits
-from multibirth.results.shared import Results
+from multibirth.results.copy import Results
 
-HIDDEN = "hidden"
 INTERACTION_NOTE = "A variable that is in an interaction has its own row at the other's reference level, or at zero."
 SPLINE_NOTE = "Primed terms are the curved parts of a spline, and mean nothing alone."
 METHODS = {
@@ -41,14 +40,14 @@ def is_clear(row: Any) -> bool:
 
 
 def unless_hidden(row: Any, *cells: str) -> list[str]:
-    return [HIDDEN if row.hidden and cell == digits.BLANK else cell for cell in cells]
+    return [digits.HIDDEN if row.hidden and cell == digits.BLANK else cell for cell in cells]
 
 
-def hiding_note(results: Results, rows: list[Any]) -> str:
-    if not any(row.hidden for row in rows):
+def hiding_note(results: Results, *tables: str) -> str:
+    if not results.abridged.intersection(tables):
         return ""
     return (
-        f"Counts of 1 to {results.study.hide_below - 1} are hidden, and so are the figures that would give them away."
+        f"What rests on fewer than {results.hide_below} records is hidden or left out, as is what would give it away."
     )
 
 
@@ -72,4 +71,4 @@ def rate(row: Any, lead: str = "") -> str:
 def test_cells(row: Any) -> list[str]:
     """The test, its statistic, df and p-value."""
     degrees = ", ".join(digits.count(df) for df in (row.df, row.df_denominator) if not math.isnan(df))
-    return [row.test, digits.fixed(row.statistic, 2), degrees, digits.p_value(row.p_value)]
+    return unless_hidden(row, row.test, digits.fixed(row.statistic, 2), degrees, digits.p_value(row.p_value))

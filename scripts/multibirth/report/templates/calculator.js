@@ -45,8 +45,17 @@
       return Math.abs(dot(x, weights)) > 1e-6 * dot(x.map(Math.abs), weights.map(Math.abs));
     });
     if (unseen) return "The records hold too few like this for the model to give a chance.";
-    const eta = dot(x, recipe.columns.map((column) => column.estimate));
-    const reach = recipe.columns[0].multiplier * Math.sqrt(dot(x, recipe.columns.map((each) => dot(each.covariance, x))));
+    // Less its overlaps with the earlier ones, each column has an independent estimate: see models/calculator.py.
+    const left = [];
+    let [eta, variance] = [0, 0];
+    recipe.columns.forEach(({ overlaps, estimate, error }, index) => {
+      if (!overlaps) return;
+      const own = x[index] - dot(overlaps, left);
+      left.push(own);
+      eta += own * estimate;
+      variance += (own * error) ** 2;
+    });
+    const reach = recipe.columns[0].multiplier * Math.sqrt(variance);
     const [chance, low, high] = [eta, eta - reach, eta + reach].map(probability);
     Object.assign(output.dataset, { chance, low, high });
     const outside = recipe.variables.filter(({ range }, index) => values[index] < range[0] || values[index] > range[1]);

@@ -1,6 +1,7 @@
-"""A study's results as a reader may see them, with the study's own names for things."""
+"""A study's results as one copy of its report may show them, with the study's own names for things."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -8,9 +9,10 @@ from typing import Any, Self
 import pandas as pd
 
 from multibirth.arrays import Tables
-from multibirth.results.digits import capital, plain
-from multibirth.results.hiding import SmallCounts, shareable
-from multibirth.results.terms import OUTCOME, Factor, Formula, Product
+from multibirth.results.digits import capital, count, plain
+from multibirth.results.hiding.rules import tables_of_copy
+from multibirth.results.hiding.small_counts import SmallCounts
+from multibirth.results.terms import OUTCOME, RARE, Factor, Formula, Product
 from multibirth.study.analysis import Analysis
 from multibirth.study.design import Design
 from multibirth.study.formula import Term
@@ -28,12 +30,35 @@ class Results:
     name: str
     study: Study
     tables: Tables
-    withholds_estimates: bool
+    hide_below: int = 1
+    abridged: frozenset[str] = frozenset()  # the tables that have lost a row or a figure
+    partly_hidden: frozenset[str] = frozenset()  # the variables of which an effect has
 
     @classmethod
-    def of(cls, name: str, study: Study, exact: Tables) -> Self:
-        small = SmallCounts(exact, study.hide_below)
-        return cls(name, study, shareable(small), bool(small.withheld_terms))
+    def exact(cls, name: str, study: Study, tables: Tables) -> Self:
+        return cls(name, study, tables_of_copy(tables, None))
+
+    @classmethod
+    def shared(cls, name: str, study: Study, tables: Tables) -> Self:
+        exact = cls.exact(name, study, tables)
+        if study.synthetic or study.hide_below == 1:
+            return exact
+        shared = tables_of_copy(tables, SmallCounts(tables, study))
+        abridged = {
+            name for name, rows in shared.items() if rows["hidden"].any() or len(rows) < len(exact.tables[name])
+        }
+        lost = Counter(exact.tables["effects"]["variable"])
+        lost.subtract(shared["effects"]["variable"][~shared["effects"]["hidden"].astype(bool)])
+        return cls(name, study, shared, study.hide_below, frozenset(abridged), frozenset(+lost))
+
+    @property
+    def hides(self) -> bool:
+        return self.hide_below > 1
+
+    def count(self, value: float, rounded: bool) -> str:
+        if not rounded or not value > 0:
+            return count(value)
+        return f"fewer than {2 * self.hide_below}" if value == self.hide_below else f"about {count(value)}"
 
     def table(self, name: str, **where: object) -> pd.DataFrame:
         """The matching rows. A table that does not apply is empty, and one that is not for sharing is a KeyError."""
@@ -114,7 +139,7 @@ class Results:
 
     def held_typical(self) -> str:
         values = (
-            f"{self.label(row.variable)} {row.levels[int(row.typical)] if row.levels else plain(row.typical)}"
+            f"{self.label(row.variable)} {plain(row.typical) if row.range else row.typical_level or RARE}"
             for row in self.rows("private/variables")
         )
         return ", ".join(values)

@@ -1,0 +1,157 @@
+"""What a page needs to repeat `predict`.
+
+A covariance matrix inverts to sums over the records, of which some hold only one or two. So a page gets a triangular
+factor in its place, and a shared page gets that factor rounded in steps of about `hide_below` records.
+"""
+
+import numpy as np
+import pandas as pd
+
+from multibirth.arrays import Floats, Tables, inner_range, quantiles, round_step, to_step
+from multibirth.models.contrasts import typical_values
+from multibirth.models.fit import Fit
+from multibirth.models.inference import wald
+from multibirth.models.sample import Sample
+from multibirth.models.thin_cells import ThinCells
+
+FINEST, COARSEST = 0.002, 0.4  # steps, as correlations between two columns
+RECORDS_A_KNOT = 40  # times hide_below: an outer knot has as few as a fortieth of the records beyond it
+BLOCK = 50_000
+
+
+def calculator_tables(fit: Fit, thin: ThinCells) -> Tables:
+    sample, variables, columns = fit.sample, [], []
+    for below in sample.copies:
+        offered = _levels_offered(sample, thin, below)
+        variables.append(_variables(sample, offered or {}, below).assign(hide_below=below))
+        if offered is not None:
+            columns.append(_columns(fit, offered, below).assign(hide_below=below))
+    return {
+        "private/variables": pd.concat(variables, ignore_index=True),
+        "private/columns": pd.concat(columns, ignore_index=True),
+    }
+
+
+def _levels_offered(sample: Sample, thin: ThinCells, below: int) -> dict[str, list[int]] | None:
+    """Each thin cell costs the calculator its rarest level. None if that would not be enough."""
+    basis = sample.basis
+    offered = {name: list(range(len(basis.levels[name]))) for name in basis.variables if name in basis.levels}
+    if below == 1:
+        return offered
+    for cell in thin.cells:
+        choices = [(sample.level_sizes(name)[level], name, level) for name, level in cell.levels.items() if level]
+        if not choices:
+            return None
+        if all(level in offered[name] for _, name, level in choices):
+            _, name, level = min(choices)
+            offered[name].remove(level)
+    if basis.aliases.keys() & _columns_of(sample, offered) or (basis.knots and sample.n < RECORDS_A_KNOT * below):
+        return None
+    return offered
+
+
+def _columns_of(sample: Sample, offered: dict[str, list[int]]) -> list[int]:
+    return [
+        index
+        for index, column in enumerate(sample.basis.all_columns)
+        if all(
+            name not in offered or part + 1 in offered[name]
+            for name, part in zip(column.term, column.parts, strict=True)
+        )
+    ]
+
+
+def _variables(sample: Sample, offered: dict[str, list[int]], below: int) -> pd.DataFrame:
+    rows: list[tuple] = []
+    for name, (typical,) in typical_values(sample).items():
+        if levels := sample.basis.levels.get(name):
+            level = levels[int(typical)] if below == 1 or sample.level_sizes(name).max() >= below else ""
+            rows.append((name, np.nan, level, [], [levels[code] for code in offered.get(name, [])], []))
+            continue
+        low, high = _round_range(sample, name)
+        knots = sample.basis.knots.get(name, np.array([]))
+        if below > 1:
+            step = round_step((high - low) / 1000)
+            typical, knots = to_step(typical, step), to_step(knots, step)
+        rows.append((name, float(typical), "", [low, high], [], knots.tolist()))
+    return pd.DataFrame(rows, columns=["variable", "typical", "typical_level", "range", "levels", "knots"])
+
+
+def _round_range(sample: Sample, name: str) -> tuple[float, float]:
+    """Round ends, each of which at least `hide_below` records reach."""
+    values, share = sample.values[name], min((sample.analysis.hide_below - 1) / max(sample.n - 1, 1), 0.25)
+    low, high = inner_range(values, sample.total)
+    least, most = quantiles(values, sample.unweighted.sum(axis=1), [share, 1 - share])
+    if max(low, least) < min(high, most):
+        low, high = max(low, least), min(high, most)
+    step = round_step((high - low) / 50)
+    return float(to_step(np.ceil(low / step - 1e-9) * step, step)), float(
+        to_step(np.floor(high / step + 1e-9) * step, step)
+    )
+
+
+def _columns(fit: Fit, offered: dict[str, list[int]], below: int) -> pd.DataFrame:
+    basis = fit.sample.basis
+    shown = _columns_of(fit.sample, offered)
+    places = [place for place, index in enumerate(basis.kept) if index in shown]
+    overlaps, estimates, errors = _factor(fit, places, below)
+    rows = []
+    for index in shown:
+        column = basis.all_columns[index]
+        codes = zip(column.term, column.parts, strict=True)
+        row = {
+            "variables": list(column.term),
+            "parts": [offered[name].index(part + 1) - 1 if name in offered else part for name, part in codes],
+            "aliases": [weights[index] for alias, weights in basis.aliases.items() if alias in shown],
+        }
+        if index in basis.aliases:
+            rows.append(row | {"overlaps": None, "estimate": 0.0, "error": 0.0})
+        else:
+            at = places.index(basis.kept.index(index))
+            rows.append(row | {"overlaps": overlaps[at].tolist(), "estimate": estimates[at], "error": errors[at]})
+    return pd.DataFrame(rows).assign(multiplier=round(float(wald(0, 1, fit.df)["conf_high"]), 3 if below > 1 else 14))
+
+
+def _factor(fit: Fit, places: list[int], below: int) -> tuple[list[Floats], Floats, Floats]:
+    """Take from each column its overlaps with those before it, so that what is left has an independent estimate."""
+    whitened = _whitening(fit.covariance[np.ix_(places, places)])
+    records = _records_behind(fit, places, whitened) if below > 1 else None
+    left, overlaps = np.eye(len(places)), []
+    for at in range(len(places)):
+        # Against the earlier columns as rounded, so that rounding errors do not build up.
+        earlier = whitened @ left[:, :at]
+        overlap = np.linalg.lstsq(earlier / (sizes := np.linalg.norm(earlier, axis=0)), whitened[:, at])[0] / sizes
+        if records is not None:
+            own_size = np.linalg.norm(whitened[:, at] - earlier @ overlap)
+            correlation = (below / np.sqrt(records[:at] * records[at])).clip(FINEST, COARSEST)
+            overlap = to_step(overlap, round_step(correlation * own_size / sizes))
+        left[:, at] -= left[:, :at] @ overlap
+        overlaps.append(overlap)
+    estimates, errors = (
+        np.linalg.solve(left, fit.predictive_estimates[places]),
+        1 / np.linalg.norm(whitened @ left, axis=0),
+    )
+    if records is not None:
+        step = round_step(errors / 200)
+        estimates, errors = to_step(estimates, step), to_step(errors, step)
+    return overlaps, estimates, errors
+
+
+def _whitening(covariance: Floats) -> Floats:
+    """A root of the inverse. A robust covariance can be singular, which Cholesky's method would refuse."""
+    spread = np.sqrt(np.diag(covariance).clip(min=1e-200))
+    sizes, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
+    return (axes / np.sqrt(sizes.clip(min=1e-14))).T / spread
+
+
+def _records_behind(fit: Fit, places: list[int], whitened: Floats) -> Floats:
+    """In effect, how many records carry each column's own information: Kish's effective size."""
+    sample = fit.sample
+    own = np.linalg.inv(sample.to_original)[:, places] @ np.linalg.inv(np.linalg.qr(whitened, mode="r"))
+    count = sample.unweighted.sum(axis=1)
+    weight = sample.total / count * (fit.fitted * (1 - fit.fitted)).clip(min=1e-9)
+    first, second = np.zeros((2, len(places)))
+    for rows in (slice(start, start + BLOCK) for start in range(0, len(count), BLOCK)):
+        share = (sample.scaled[rows] @ own) ** 2 * weight[rows, None]
+        first, second = first + count[rows] @ share, second + count[rows] @ share**2
+    return (first**2 / second.clip(min=1e-300)).clip(min=1)

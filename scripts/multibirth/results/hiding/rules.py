@@ -1,0 +1,60 @@
+"""Each copy's tables: the exact ones as they are, and the shared ones each through its rule."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from multibirth.arrays import Tables
+from multibirth.results.hiding import descriptions, estimates
+from multibirth.results.hiding.small_counts import SmallCounts
+from multibirth.results.registry import REGISTRY, Sharing
+from multibirth.results.terms import RARE
+
+RULES: dict[Sharing, Callable[[pd.DataFrame, SmallCounts], pd.DataFrame]] = {
+    Sharing.WHOLE: lambda table, _: table,
+    Sharing.EXACT: lambda table, _: table.iloc[:0],
+    Sharing.UNNAMED: lambda table, _: table.assign(level=table["level"].where(table["level"] == "", RARE)),
+    Sharing.FLOW: descriptions.flow,
+    Sharing.MISSING: descriptions.missing,
+    Sharing.LEVELS: descriptions.levels,
+    Sharing.PAIRS: descriptions.pairs,
+    Sharing.TESTS: descriptions.tests,
+    Sharing.MOMENTS: descriptions.moments,
+    Sharing.BINS: descriptions.bins,
+    Sharing.FIT: estimates.fit,
+    Sharing.TERMS: estimates.terms,
+    Sharing.EFFECTS: estimates.effects,
+    Sharing.CRUDE: estimates.crude,
+    Sharing.AVERAGED: estimates.averaged,
+    Sharing.IMPUTED: estimates.imputed,
+    Sharing.WHOLE_TERMS: estimates.whole_terms,
+    Sharing.RANKING: estimates.ranking,
+    Sharing.WINNERS: estimates.winners,
+    Sharing.MODELS: estimates.further_models,
+    Sharing.FITTED: estimates.fitted,
+    Sharing.PREDICTED: estimates.predicted,
+    Sharing.CURVES: estimates.curves,
+    Sharing.GROUPED: estimates.grouped,
+    Sharing.GROUPED_ROC: estimates.grouped_roc,
+    Sharing.INFLUENCE: estimates.influence,
+    Sharing.CONFUSION: estimates.confusion,
+    Sharing.AUDIT: estimates.audit,
+}
+
+
+def tables_of_copy(exact: Tables, small: SmallCounts | None) -> Tables:
+    """Every table that a report may read, with its columns and two more that mark a row as `hidden` or `rounded`."""
+    tables = {}
+    for name, entry in REGISTRY.items():
+        if entry.sharing is Sharing.NEVER:
+            continue
+        table = exact.get(name, pd.DataFrame()).assign(hidden=False, rounded=False)
+        if "hide_below" in table:
+            table = table[table["hide_below"] == (small.below if small else 1)]
+        if small and len(table):
+            table = RULES[entry.sharing](table, small)
+        columns = [column for column in entry.columns if column != "hide_below"]
+        tables[name] = table.reindex(columns=[*columns, *entry.unwritten.split(), "hidden", "rounded"]).reset_index(
+            drop=True
+        )
+    return tables
