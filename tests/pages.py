@@ -14,8 +14,7 @@ from multibirth.results.copy import Results
 
 
 def results_of(study, exact=False):
-    copy = Results.exact if exact else Results.shared
-    return copy(study.stem, Inputs.load(study).study, compute(Inputs.load(study)))
+    return Results.copies(study.stem, Inputs.load(study).study, compute(Inputs.load(study)))[exact]
 
 
 def document_of(study, figures=False, exact=False):

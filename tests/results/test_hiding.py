@@ -153,3 +153,16 @@ def test_the_total_less_the_rows_shown_is_never_one_row_nor_a_small_count(seed):
     hidden = suppressed(counts, 5, np.zeros(6, dtype=bool))
     assert counts[~hidden].min(initial=5) >= 5
     assert hidden.sum() != 1 and (not hidden.any() or counts[hidden].sum(axis=0).min() >= 10)
+
+
+def test_no_quartile_of_a_dozen_events_is_shared_though_their_counts_are(tmp_path):
+    rows = pd.DataFrame({"x": np.tile([1, 2], 100), "y": (np.arange(200) < 12).astype(int)})
+    results = results_of(write_plain_study(tmp_path, rows, "x"))
+    assert results.table("rates")["events"].tolist() == [12, 6, 6]
+    assert not results.rows("characteristics") and not results.rows("private/boxes")
+
+
+def test_no_label_holds_the_median_of_a_dozen_records(tmp_path):
+    rows = pd.DataFrame({"x": 1000.5 + np.arange(12) % 5, "site": list("ab") * 6, "y": [0, 0, 1, 1] * 3})
+    study = write_plain_study(tmp_path, rows, "x * site")
+    assert "x: 1002" in text_of(study, exact=True) and "x: 1002" not in text_of(study, figures=True)

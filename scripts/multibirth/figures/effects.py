@@ -109,11 +109,12 @@ def link_comparison(results: Results) -> Figure | None:
     table = results.table("predictions")
     if len(results.study.links) < 2 or not len(table):
         return None
-    curves = _numeric_curves(results, table.drop(columns=["conf_low", "conf_high"]))
+    in_first_group = table["group"] == table.groupby("variable")["group"].transform("first")
+    curves = _numeric_curves(results, table[in_first_group].drop(columns=["conf_low", "conf_high"]))
     if curves:
         variable, table = curves[0]
         figure, (axes,) = panels(1, 3.0)
-        first = table[table["group"] == table["group"].iloc[0]].groupby("link", sort=False)
+        first = table.groupby("link", sort=False)
         lines = [
             axes.plot(each["value"], 100 * each["probability"], **series(i))[0] for i, (_, each) in enumerate(first)
         ]

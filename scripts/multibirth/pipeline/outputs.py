@@ -74,7 +74,7 @@ class Outputs:
         """The folders first, so that what is written into them is never open to others."""
         for folder in (self.private, self.logs):
             folder.mkdir(0o700, parents=True, exist_ok=True)
-        for path in (self.private, self.logs, *self.private.rglob("*"), *self.logs.rglob("*"), self.exact_report):
+        for path in (self.private, self.logs, *self.private.rglob("*"), *self.logs.rglob("*")):
             # A FAT or Windows drive has no such permissions.
             with suppress(OSError):
                 if not path.is_symlink():

@@ -48,10 +48,10 @@ def record(description: dict[str, Any], inputs: list[Path], tables: list[str], o
 
 
 def publish(contents: dict[str, bytes], provenance: str, checksums: str) -> None:
-    """Write files for sharing, and their checksums beside that of the provenance, which ties them to this run."""
+    """Write reports, and their checksums beside that of the provenance, which ties them to this run."""
     receipts.refuse_to_overwrite(map(Path, contents))
     for path, content in contents.items():
-        receipts.write(Path(path), content)
+        receipts.write(Path(path), content, owner_only=Path(path) == Outputs.of(provenance).exact_report)
     Path(checksums).parent.mkdir(exist_ok=True)
     Path(checksums).write_text(json.dumps(_checksums([*contents, provenance], Outputs.of(provenance))))
 

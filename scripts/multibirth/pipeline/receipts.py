@@ -44,11 +44,11 @@ def contents(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.name not in FOLDER_LITTER)
 
 
-def write(path: Path, content: bytes) -> None:
+def write(path: Path, content: bytes, owner_only: bool = False) -> None:
     """Whole or not at all, and the receipt first, so that a killed run leaves nothing half written or unproven."""
     refuse_to_overwrite([path])
     issue(path, hashlib.sha256(content).hexdigest())
-    _replace(path, content, _receipt_path(path).with_suffix(".draft"))
+    _replace(path, content, _receipt_path(path).with_suffix(".draft"), 0o600 if owner_only else 0o666)
 
 
 def issue(path: Path, new: str = "") -> None:
@@ -80,8 +80,9 @@ def _receipt_path(path: Path) -> Path:
     return path.parent / RECEIPTS / f"{path.name}.receipt"
 
 
-def _replace(path: Path, content: bytes, draft: Path) -> None:
+def _replace(path: Path, content: bytes, draft: Path, mode: int = 0o666) -> None:
     try:
+        draft.touch(mode)
         draft.write_bytes(content)
         draft.replace(path)
     except OSError as error:

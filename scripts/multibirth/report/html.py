@@ -2,6 +2,7 @@
 
 import base64
 import re
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -10,6 +11,11 @@ from multibirth.report.blocks import Document
 
 
 def as_html(document: Document) -> bytes:
+    return _templates().get_template("page.html").render(document=document).encode(errors="replace")
+
+
+@cache
+def _templates() -> Environment:
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -22,4 +28,4 @@ def as_html(document: Document) -> bytes:
         "anchor": lambda title: re.sub(r"\W+", "-", title.lower()).strip("-"),
         "base64": lambda text: base64.b64encode(text.encode()).decode(),
     }
-    return templates.get_template("page.html").render(document=document).encode(errors="replace")
+    return templates

@@ -35,21 +35,18 @@ class Results:
     partly_hidden: frozenset[str] = frozenset()  # the variables of which an effect has
 
     @classmethod
-    def exact(cls, name: str, study: Study, tables: Tables) -> Self:
-        return cls(name, study, tables_of_copy(tables, None))
-
-    @classmethod
-    def shared(cls, name: str, study: Study, tables: Tables) -> Self:
-        exact = cls.exact(name, study, tables)
+    def copies(cls, name: str, study: Study, tables: Tables) -> tuple[Self, Self]:
+        """The shared one and the exact one."""
+        exact = cls(name, study, tables_of_copy(tables, None))
         if study.synthetic or study.hide_below == 1:
-            return exact
+            return exact, exact
         shared = tables_of_copy(tables, SmallCounts(tables, study))
         abridged = {
             name for name, rows in shared.items() if rows["hidden"].any() or len(rows) < len(exact.tables[name])
         }
         lost = Counter(exact.tables["effects"]["variable"])
         lost.subtract(shared["effects"]["variable"][~shared["effects"]["hidden"].astype(bool)])
-        return cls(name, study, shared, study.hide_below, frozenset(abridged), frozenset(+lost))
+        return cls(name, study, shared, study.hide_below, frozenset(abridged), frozenset(+lost)), exact
 
     @property
     def hides(self) -> bool:
@@ -68,7 +65,13 @@ class Results:
         return table
 
     def rows(self, name: str, **where: object) -> list[Any]:
-        return list(self.table(name, **where).itertuples(index=False))
+        if name not in self._rows:
+            self._rows[name] = list(self.tables[name].itertuples(index=False))
+        return [row for row in self._rows[name] if all(getattr(row, key) == value for key, value in where.items())]
+
+    @cached_property
+    def _rows(self) -> dict[str, list[Any]]:
+        return {}
 
     @property
     def analysis(self) -> Analysis:

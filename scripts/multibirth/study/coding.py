@@ -282,7 +282,10 @@ class Variable(Keys):
     bands: Annotated[list[float], BeforeValidator(_as_list)] = Field(
         default=[], description="Then cut into bands that start at these values: `[20, 35]` makes three."
     )
-    reference: Text | None = Field(default=None, description="The reference level or band. Left out: the first.")
+    reference: Text | None = Field(
+        default=None,
+        description="The reference level or band. Left out: the first, or of open levels the first with 5 records.",
+    )
     from_first_baby: bool = Field(
         default=False, description="Babies of one delivery may differ in it: the first row counts."
     )

@@ -2,7 +2,7 @@
 
 from multibirth.figures.catalogue import draw_all
 from multibirth.pipeline.provenance import publish
-from multibirth.pipeline.steps.report import compose
+from multibirth.pipeline.steps.report import shared_copy
 from multibirth.pipeline.table_files import Files
 from multibirth.report.blocks import Figure
 from multibirth.report.excel import as_excel
@@ -11,12 +11,12 @@ from multibirth.study.schema import Study
 
 
 def export_tables(tables: list[str], figures: str, provenance: str, study: Study, files: Files) -> None:
-    _, document = compose(tables, figures, provenance, study)
+    _, document = shared_copy(tables, figures, provenance, study)
     publish({files["word"]: as_word(document), files["excel"]: as_excel(document)}, provenance, files["checksums"])
 
 
 def export_figures(tables: list[str], figures: str, provenance: str, study: Study, files: Files) -> None:
-    results, document = compose(tables, figures, provenance, study)
+    results, document = shared_copy(tables, figures, provenance, study)
     drawn = draw_all(results, ("svg", "pdf", "png"), dpi=300)
     contents = {
         f"{files['folder']}/{figure.label.replace(' ', '_').lower()}_{figure.name}.{ending}": content

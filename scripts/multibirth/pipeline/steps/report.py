@@ -17,27 +17,24 @@ from multibirth.study.schema import Study
 
 
 def draw_figures(tables: list[str], study: Study, figures: str) -> None:
-    found = read_tables(tables)
-    Path(figures).write_text(json.dumps(draw_copies(Results.shared("", study, found), Results.exact("", study, found))))
+    Path(figures).write_text(json.dumps(draw_copies(*Results.copies("", study, read_tables(tables)))))
 
 
 def write_report(tables: list[str], figures: str, provenance: str, study: Study, files: Files) -> None:
-    results, document = compose(tables, figures, provenance, study)
-    exact = Results.exact(results.name, study, read_tables(tables))
+    outputs, drawn, description = Outputs.of(provenance), _read(figures), _read(provenance)
+    shared, exact = Results.copies(outputs.name, study, read_tables(tables))
     contents = {
-        files["report"]: as_html(document),
-        files["site_export"]: site_export(results).model_dump_json(indent=1).encode(),
-        files["exact_report"]: as_html(exact_report(exact, _read(figures)["exact"], _read(provenance))),
+        files["report"]: as_html(study_report(shared, drawn["shared"], description)),
+        files["site_export"]: site_export(shared).model_dump_json(indent=1).encode(),
+        files["exact_report"]: as_html(exact_report(exact, drawn["exact"], description)),
     }
     publish(contents, provenance, files["checksums"])
-    Outputs.of(provenance).keep_to_owner()
-    Outputs.of(provenance).withdraw_exports()
+    outputs.withdraw_exports()
 
 
-def compose(tables: list[str], figures: str, provenance: str, study: Study) -> tuple[Results, Document]:
-    """The shared copy."""
-    results = Results.shared(Outputs.of(provenance).name, study, read_tables(tables))
-    return results, study_report(results, _read(figures)["shared"], _read(provenance))
+def shared_copy(tables: list[str], figures: str, provenance: str, study: Study) -> tuple[Results, Document]:
+    shared, _ = Results.copies(Outputs.of(provenance).name, study, read_tables(tables))
+    return shared, study_report(shared, _read(figures)["shared"], _read(provenance))
 
 
 def _read(path: str) -> Any:

@@ -33,8 +33,10 @@ def terms(table: pd.DataFrame, small: SmallCounts) -> pd.DataFrame:
 def effects(table: pd.DataFrame, small: SmallCounts) -> pd.DataFrame:
     """An effect within a level, or along a curve, is made of several coefficients."""
     withheld = {factor for term in small.withheld_terms for factor in term.factors}
+    # Even a blank row's label holds a median or quartiles.
+    table = without(table, small.is_a_small_group)
     uses_one = [bool(withheld & {*row.term.factors, *row.within.factors}) for row in _rows(table)]
-    return terms(table.assign(thin=table["thin"] | np.array(uses_one)), small)
+    return terms(table.assign(thin=table["thin"] | np.array(uses_one, dtype=bool)), small)
 
 
 def crude(table: pd.DataFrame, small: SmallCounts) -> pd.DataFrame:

@@ -83,6 +83,10 @@ class SmallCounts:
         return bool(self.hidden_outcomes[0])
 
     @property
+    def is_a_small_group(self) -> bool:
+        return bool(is_small(self.main.n, SMALL_GROUP * self.below))
+
+    @property
     def has_a_rare_outcome(self) -> bool:
         return bool(is_small(self.exact["rates"][COUNTS].iloc[0].min(), SMALL_GROUP * self.below))
 
