@@ -85,4 +85,6 @@ def test_the_rule_graph_shows_every_rule():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_link_leads_to_a_file(page):
-    assert [link for link in re.findall(r"\]\(([^)#]+)", page.read_text()) if not (page.parent / link).exists()] == []
+    assert [
+        link for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text()) if not (page.parent / link).exists()
+    ] == []
