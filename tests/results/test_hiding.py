@@ -166,3 +166,11 @@ def test_no_label_holds_the_median_of_a_dozen_records(tmp_path):
     rows = pd.DataFrame({"x": 1000.5 + np.arange(12) % 5, "site": list("ab") * 6, "y": [0, 0, 1, 1] * 3})
     study = write_plain_study(tmp_path, rows, "x * site")
     assert "x: 1002" in text_of(study, exact=True) and "x: 1002" not in text_of(study, figures=True)
+
+
+def test_half_a_delivery_in_a_total_does_not_show_a_hidden_twin(tmp_path):
+    rows = sites(CELLS | {"b": (1, 97)}).assign(born=lambda table: table["y"] + 1)
+    variables = {"site": {"levels": list("abcd")}, "x": {}}
+    study = write_plain_study(tmp_path, rows, "x", variables=variables, records={"row": "baby", "plurality": "born"})
+    assert table_of(study, "Characteristics", exact=True)["b"][0].startswith("97.5 ")
+    assert table_of(study, "Characteristics")["b"][0].startswith("98 ")

@@ -42,6 +42,8 @@ def levels(table: pd.DataFrame, small: SmallCounts) -> pd.DataFrame:
     """A variable's rare rows become one, with no name."""
     outcomes = (*COUNTS, "rate", "std_error", "conf_")
     table = blank(blank(table, small.hidden_outcomes, outcomes), small.hidden_totals, "total")
+    # Where a twin counts as half a delivery, a total that ends in .5 would show that the row has one.
+    table = table.assign(total=table["total"].mask(small.hidden_outcomes, table["total"].round()))
     is_rare = is_small(small.exact["rates"]["total"], small.below) & (table["level"] != "")
     table = table.assign(level=table["level"].mask(is_rare, RARE)).drop_duplicates(["variable", "level"])
     # Its place in the alphabet would hint at its name. The reference keeps its place.
