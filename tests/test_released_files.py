@@ -41,7 +41,10 @@ def test_its_study_and_claims_rerun_in_place_and_give_the_same_tables(project):
         if name.startswith("ward/bootstrap"):
             # Its draws followed the order of the rows.
             new, old = (table.groupby("link")[["wins" if "wins" in old else "auc"]].sum() for table in (new, old))
-        pd.testing.assert_frame_equal(new, old, rtol=1e-7, obj=name)
+        if name == "ward/classification.csv":
+            # Its default threshold was a half.
+            new, old = (table.query("rule == 'Youden'") for table in (new, old))
+        pd.testing.assert_frame_equal(new[old.columns], old, rtol=1e-7, obj=name)
 
 
 @pytest.mark.parametrize("name", ["reports/ward.docx", "reports/ward.html", "results/ward/rates.csv"])

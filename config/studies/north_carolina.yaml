@@ -7,7 +7,7 @@ records:
   files: [../../data/north_carolina.csv]
   row: baby
   plurality: Plural
-sample_of_babies: true  # a twin delivery had two chances of being drawn
+sample_of_babies: 0.012  # of the state's 118,000 or so births, so a twin delivery had two chances of being drawn
 outcome:
   column: Plural
   label: multiple birth

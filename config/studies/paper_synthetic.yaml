@@ -19,4 +19,5 @@ variables:
   tribe: {levels: [Ogbomoso, Igbo-Ora]}
 model: age * religion + parity + tribe
 links: [logit, probit]
+numbering: paper
 claims: ../claims/paper.yaml

@@ -38,7 +38,7 @@ def test_each_shared_twin_study_gives_every_table_of_rs(name):
 
 
 @needs_shared
-def test_under_the_dhs_design_the_babies_and_the_trend_are_those_of_rs_survey_package():
+def test_under_the_dhs_design_the_babies_and_the_trend_are_those_of_rs_survey_package(uncorrected):
     assert_equal_to_r("babies", multibirth.analyse(SHARED / "data/ZZBR62FL.DTA"))
 
 

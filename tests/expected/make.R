@@ -1,6 +1,6 @@
 #!/usr/bin/env Rscript
 # Rewrites from_r.csv, R's answer for each method. Run it from the project's root, with ../shared beside it.
-# Debian: r-base-core r-cran-{brglm2,car,emmeans,foreign,lme4,metafor,mice,proc,sandwich,survey,survival}
+# Debian: r-base-core r-cran-{brglm2,car,clubsandwich,emmeans,foreign,lme4,metafor,mice,proc,sandwich,survey,survival}
 suppressMessages({library(survey); library(survival); library(splines)})
 options(survey.lonely.psu = "adjust", warn = -1)
 exactly <- glm.control(epsilon = 1e-15, maxit = 200)
@@ -133,10 +133,13 @@ expect("identity", "selection", "model=age + parity", aic = AIC(lm(y ~ age + par
 dhs$shift <- qlogis(mean(dhs$y)) - qlogis(0.004)
 sampled <- binary(update(model, ~ . + offset(shift)), dhs)
 population <- ifelse(dhs$y == 1, 0.004 / mean(dhs$y), 0.996 / mean(1 - dhs$y))
+# Prentice and Pyke's variance, as the numbers of cases and controls are fixed.
+fixed <- vcov(sampled)
+fixed[1, 1] <- fixed[1, 1] - 1 / sum(dhs$y) - 1 / sum(1 - dhs$y)
 rural <- by_delta(function(b) {
   weighted.mean(plogis(rows_at(fit, dhs, residence = "=rural") %*% b) - plogis(rows_at(fit, dhs, residence = "=urban") %*% b), population)
-}, sampled)
-expect("case_control", "coefficients", terms_of(sampled), estimate = coef(sampled), std_error = errors(vcov(sampled)))
+}, sampled, fixed)
+expect("case_control", "coefficients", terms_of(sampled), estimate = coef(sampled), std_error = errors(fixed))
 expect("case_control", "predictions", "level=rural", probability = predict(sampled, transform(typical, residence = "=rural", shift = 0), "response"))
 expect("case_control", "marginal_effects", "term=residence=rural", estimate = rural[1], std_error = rural[2])
 
@@ -186,6 +189,20 @@ carolina <- with(read.csv("data/north_carolina.csv"), data.frame(
 for (link in c("logit", "probit")) {
   expect_design("north_carolina", weighted_fit(y ~ age * married + race, svydesign(~1, weights = ~w, data = carolina), link), link)
 }
+
+# Few clusters: the first births of each of the nine parishes. CR2 is that of the fit's last least-squares step.
+parishes <- transform(na.omit(read("parish")[c("twin", "maternal_age", "birth_year", "pop")]), y = as.integer(twin), age_months = maternal_age, year = birth_year)
+parishes <- parishes[ave(parishes$y, parishes$pop, FUN = seq_along) <= 700 + 100 * match(parishes$pop, sort(unique(parishes$pop))), ]
+fit <- binary(y ~ age_months + year, parishes)
+step <- lm(I(sqrt(fit$weights) * (fit$linear.predictors + fit$residuals)) ~ 0 + I(sqrt(fit$weights) * model.matrix(fit)))
+few <- clubSandwich::coef_test(step, "CR2", cluster = parishes$pop)
+expect("few_clusters", "coefficients", terms_of(fit), std_error_corrected = few$SE, df = few$df_Satt, p_value = few$p_Satt,
+  std_error = errors(sandwich::vcovCL(fit, parishes$pop, type = "HC0")))
+few <- clubSandwich::coef_test(lm(y ~ 1, parishes), "CR2", cluster = parishes$pop)
+expect("few_clusters", "rates", "variable=(all)", std_error = few$SE,
+  conf_low = plogis(qlogis(few$beta) - qt(0.975, few$df_Satt) * few$SE / few$beta / (1 - few$beta)))
+effects <- sum(diag(solve(vcov(fit), sandwich::vcovCL(fit, parishes$pop, type = "HC0"))))
+expect("few_clusters", "selection", "model=age_months + year", aic = deviance(fit) + 2 * effects)
 
 # ---- Small samples
 tumours <- read("endometrial")

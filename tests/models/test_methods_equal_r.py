@@ -39,14 +39,16 @@ def women():
 
 @needs_shared
 @pytest.mark.parametrize("case", CASES)
-def test_method_equals_r_on_real_records(case, tmp_path):
+def test_method_equals_r_on_real_records(case, tmp_path, uncorrected):
     name, keys = CASES[case]
     profiled = dict.fromkeys(["conf_low", "conf_high", "p_value"], PROFILED) if case == "firth" else {}
     assert_equal_to_r(case, multibirth.analyse(real_study(tmp_path, name, **keys)), TOLERANCES | profiled)
 
 
-def test_a_sample_of_babies_has_the_errors_of_a_weighted_sample():
-    assert_equal_to_r("north_carolina", multibirth.analyse(ROOT / "config/studies/north_carolina.yaml"))
+def test_a_tiny_sample_of_babies_has_the_errors_of_a_weighted_sample(tmp_path, uncorrected):
+    study = (ROOT / "config/studies/north_carolina.yaml").read_text().replace("../..", str(ROOT))
+    (tmp_path / "tiny.yaml").write_text(study.replace("babies: 0.012", "babies: 0.000000000001"))
+    assert_equal_to_r("north_carolina", multibirth.analyse(tmp_path / "tiny.yaml"))
 
 
 @needs_shared

@@ -63,7 +63,7 @@ def test_the_likelihood_and_the_variances_limit_are_those_of_plain_integration(t
         (best.fun, best.fun + 6), abs=2e-3
     )
     assert optimize.minimize(deviance, estimates, (row["variance_high"],)).fun - best.fun == pytest.approx(
-        3.8415, abs=0.02
+        (1.96 + (1 + 2 / 3) / np.sqrt(2 * 39)) ** 2, abs=0.06
     )
     assert row["median_odds_ratio"] == pytest.approx(np.exp(0.95387 * row["variance"] ** 0.5), rel=1e-4)
 

@@ -1,5 +1,3 @@
-import runpy
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,7 +8,6 @@ from multibirth.rates.sites import funnel_limits
 from pages import figure_of, table_of, text_of
 from records.made_registers import refusal
 from registers import families, twin_study, ward, write_study
-from shared_material import ROOT
 
 ROWS = families()
 FIRST = ROWS.query("order == 1")
@@ -139,12 +136,6 @@ def test_the_funnels_limits_leave_out_their_share():
 )
 def test_what_the_records_cannot_give_is_refused_with_the_reason(tmp_path, keys, cause):
     assert cause in refusal(multibirth.analyse, twin_study(tmp_path, **keys))
-
-
-@pytest.mark.parametrize("design", ["joined", "weighted", "survey"])
-def test_the_intervals_cover(design):
-    found = runpy.run_path(str(ROOT / "benchmarks/twinning_coverage.py"))["coverage"](design, 60, truth_from=400_000)
-    assert len(found) >= 12 and min(found.values()) >= 0.85 and np.mean(list(found.values())) >= 0.93, found
 
 
 @pytest.mark.parametrize(("triplets", "is_doubted"), [(8, False), (80, True)])

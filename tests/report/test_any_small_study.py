@@ -56,7 +56,7 @@ def awkward_study(folder, seed):
 
 
 def assert_clean(text):
-    assert "Table 2" in text and not re.search(r"\b(nan|None|inf)\b|p = –", text)
+    assert "Regression of" in text and not re.search(r"\b(nan|None|inf)\b|p = –", text)
 
 
 @pytest.mark.parametrize("option", range(len(OPTIONS)))

@@ -40,15 +40,17 @@ def test_no_cell_of_a_workbook_or_csv_is_a_formula(out):
 
 def test_word_and_excel_hold_the_pages_tables_and_numbers(out):
     tables, book = docx.Document(out / "reports/ward.docx").tables, openpyxl.load_workbook(out / "reports/ward.xlsx")
-    assert len(tables) == len(book.sheetnames) == (out / "reports/ward.html").read_text().count("<table")
+    assert len(tables) - 1 == len(book.sheetnames) == (out / "reports/ward.html").read_text().count("<table")
     intercept = pd.read_csv(out / "results/ward/coefficients.csv")["estimate"][0]
-    assert book["Table 2"]["B5"].value == round(intercept, 3) == float(tables[0].cell(2, 1).text.replace("−", "-"))
+    sheet = next(sheet for sheet in book if "Regression of" in sheet["A1"].value)
+    table = next(table for table in tables if table.cell(0, 1).text == "Estimate")
+    assert sheet["B5"].value == round(intercept, 3) == float(table.cell(2, 1).text.replace("−", "-"))
 
 
 def test_each_figure_is_also_a_vector_and_a_300_dpi_file(out):
     folder, count = out / "reports/ward.figures", (out / "reports/ward.html").read_text().count("<figure")
     assert [len(list(folder.glob(f"*.{ending}"))) for ending in ("svg", "pdf", "png")] == [count] * 3
-    assert Image.open(folder / "figure_5_roc.png").info["dpi"] == pytest.approx((300, 300), abs=0.01)
+    assert Image.open(folder / "figure_1_flow.png").info["dpi"] == pytest.approx((300, 300), abs=0.01)
 
 
 def test_no_output_holds_an_identifier_and_no_shared_one_a_path(out):

@@ -62,17 +62,23 @@ def ratio(name):
     return np.exp([PEER.params[name], *PEER.conf_int().loc[name]])
 
 
-def test_the_findings_give_the_rate_the_odds_ratio_and_the_auc(sentence):
+def test_the_findings_give_the_rate_the_odds_ratio_and_the_auc(sentence, exact):
     rate, one_in = sentence("was recorded in").split("That is")
     assert_prints(rate, TWINS.sum(), len(ROWS), *per_1000(TWINS.sum(), len(ROWS)))
     assert_prints(one_in, 1, 1 / TWINS.mean(), 200 * TWINS.sum() / (len(ROWS) + TWINS.sum()))
-    assert_prints(sentence("higher for town East"), *ratio("town"))
-    assert_prints(sentence("tell the two outcomes apart"), AUC)
+    typical = FITTED[:2].assign(age=ROWS["age"].median(), parity=ROWS["parity"].median(), town=[1, 0])
+    assert_prints(sentence("higher for town East"), *ratio("town"), *100 * PEER.predict(typical))
+    # The separation of the outcomes, less the share of chi-square that three slopes gain by chance.
+    expected = stats.norm.cdf(stats.norm.ppf(AUC) * (1 - 3 / PEER.llr))
+    assert_prints(
+        sentence("tell the two outcomes apart"), expected, *exact["models"].loc[0, ["auc_new_low", "auc_new_high"]]
+    )
+    assert exact["models"]["auc_new"][0] == pytest.approx(expected)
 
 
 def test_the_paragraph_on_discrimination_gives_each_links_auc(sentence, exact):
-    areas = exact["models"][["auc", "auc_low", "auc_high"]].to_numpy().ravel()
-    assert_prints(sentence("The area under the ROC"), *areas, min(exact["auc_tests"]["p_value"][0], 0.999))
+    areas = exact["models"][["auc_new", "auc_new_low", "auc_new_high"]].to_numpy().ravel()
+    assert_prints(sentence("The area under the ROC"), *exact["models"]["auc"], 0.005, *areas)
 
 
 def test_the_characteristics_are_the_records_own(study):
@@ -95,9 +101,9 @@ def test_the_tables_of_the_fit_are_statsmodels_on_the_rows(study):
     assert_prints(table_of(study, "AIC of each subset")["age + parity + town"][0], PEER.aic)
     crude = smf.logit("y ~ town", FITTED).fit(disp=False)
     limits = np.exp([crude.params["town"], *crude.conf_int().loc["town"]])
-    assert_prints(" ".join(table_of(study, "Crude")["town: East vs West"][:2]), *limits, *ratio("town"))
+    assert_prints(" ".join(table_of(study, "Crude")["East"][:2]), *limits, *ratio("town"))
     margin = 100 * PEER.get_margeff().summary_frame().loc["age"]
-    assert_prints(table_of(study, "Average marginal")["age"][0], *margin.iloc[[0, 4, 5]])
+    assert_prints(table_of(study, "Average marginal")["age, per year"][0], *margin.iloc[[0, 4, 5]])
 
 
 def test_the_confusion_matrix_counts_the_records_on_each_side(study):
@@ -133,9 +139,9 @@ def drawn_intervals(panel, label):
 
 
 def test_the_forest_and_the_rates_are_drawn_at_their_values_beside_their_labels(axes):
-    assert drawn_intervals(axes("forest")[0], "town: East vs West") == pytest.approx(ratio("town").round(2))
+    assert drawn_intervals(axes("forest")[0], "East") == pytest.approx(ratio("town").round(2))
     east = ROWS["town"] == "East"
-    assert drawn_intervals(axes("rates")[0], "town: East") == pytest.approx(
+    assert drawn_intervals(axes("rates")[0], "East") == pytest.approx(
         per_1000((east & TWINS).sum(), east.sum()).round(1)
     )
 

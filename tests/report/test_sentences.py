@@ -32,7 +32,7 @@ def test_separated_data_are_labelled_at_the_top_and_in_the_table(tmp_path):
     rows.loc[rows["town"] == "West", "type"] = "single"
     text = text_of(write_study(tmp_path, rows))
     assert (
-        "The data are separated" in text[: text.index("Table 2")] and "Logit, by Firth's penalised likelihood" in text
+        "The data are separated" in text[: text.index("We read")] and "Logit, by Firth's penalised likelihood" in text
     )
 
 
@@ -57,8 +57,8 @@ def test_an_empty_level_is_named_to_the_analyst_alone(tmp_path):
     [
         ("dhs_survey", {"bootstrap": {"replicates": 20}}, "PSUs within strata", "likelihood ratio"),
         ("dhs", {"links": ["identity", "cloglog"]}, "robust (HC1) errors", "odds ratio"),
-        ("dhs", {"links": ["logit"], "case_control": {"prevalence": 0.004}}, "prevalence of 0.4%", "per 1,000"),
-        ("dhs", {"splines": {"age": 3}}, "spline with 4 knots", "per unit (religion"),
+        ("dhs", {"links": ["logit"], "case_control": {"prevalence": 0.004}}, "prevalence of 0.4%", "Rate per 1,000"),
+        ("dhs", {"splines": {"age": 3}}, "spline with 4 knots", "per year (religion"),
         ("territories", {"imputation": {"imputations": 3}}, "Rubin's rules", "bootstrap samples"),
         ("infert", {}, "each matched set", "ROC"),
         (

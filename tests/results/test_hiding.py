@@ -22,7 +22,7 @@ def test_a_small_count_is_hidden_with_its_rate_its_crude_ratio_and_a_second_row(
     counts, ratios = table_of(study, "Characteristics"), table_of(study, "Crude")
     assert counts["b"][1:] == counts["c"][1:] == ["hidden"] * 3 and counts["d"][2].startswith("33 ")
     assert counts["b"][0].startswith("100 ")
-    assert ratios["site: b vs a"][0] == ratios["site: c vs a"][0] == "hidden" != ratios["site: d vs a"][0]
+    assert ratios["b"][0] == ratios["c"][0] == "hidden" != ratios["d"][0]
     assert multibirth.analyse(study)["rates"].set_index("level")["events"]["b"] == 3
 
 
@@ -93,8 +93,8 @@ def test_a_level_with_no_event_is_hidden_like_one_with_few(tmp_path):
 def test_a_slope_among_few_events_is_hidden_and_the_others_are_not(tmp_path):
     study = write_plain_study(tmp_path, sites(), "x * site")
     ratios = table_of(study, "Crude")
-    assert ratios["x, per unit (site: b)"][1] == "hidden" != ratios["x, per unit (site: c)"][1]
-    assert table_of(study, "Average marginal")["x"] == ["hidden"] * 2
+    assert ratios["per unit (site: b)"][1] == "hidden" != ratios["per unit (site: c)"][1]
+    assert table_of(study, "Average marginal")["x, per unit"] == ["hidden"] * 2
     assert "b" not in set(results_of(study).table("predictions")["group"])
 
 

@@ -47,7 +47,7 @@ def printed_sums(document, rows):
     tables = {table.caption.split()[0]: table for table in document.blocks(Table)}
     sums, variable = [], None
     for label, *cells in tables["Characteristics"].rows:
-        variable = variable if cells else label.split()[0]
+        variable = variable if cells else label.split()[0].lower()
         for cell, outcomes in zip(cells, OUTCOMES.values(), strict=False):
             among = KINDS["y"].isin(outcomes)
             if label.startswith("mean") and cell:

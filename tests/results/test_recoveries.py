@@ -121,7 +121,7 @@ def test_the_ages_of_five_mothers_of_twins_are_for_the_analyst_alone(clinic):
 
 def test_a_clinic_with_five_sets_of_twins_gets_a_whole_exact_report(clinic):
     page = (clinic.parent / "results/ward/report.html").read_text()
-    labels = [*(f"Figure {n}." for n in range(1, 6)), *(f"Table {n}." for n in range(1, 4))]
+    labels = ["Boxplots of", "Scatterplot matrix", "Diagnostic plots", "ROC curves", "Regression of", "AIC of each"]
     assert all(label in page for label in [*labels, "Calibration", 'id="recipe"', "Not for sharing"])
     assert ">hidden<" not in page and "left out, as" not in page
 
@@ -131,13 +131,13 @@ def test_its_shared_report_has_the_rate_the_mothers_and_the_odds_ratios_and_says
     assert "5 of 400 deliveries: 12.5 per 1,000" in text and "Not for sharing" not in text
     assert all(row[0][0].isdigit() and row[2] == "hidden" for name, row in counts.items() if row and "All" not in name)
     ratios, exact = table_of(clinic, "Crude"), table_of(clinic, "Crude", exact=True)
-    assert all(ratios[name][1] == exact[name][1] for name in ("parity, per unit", "town: East vs West"))
-    assert "too few for this copy to show the association with age" in text and "The boxplots (Figure 1)" in text
+    assert all(ratios[name][1] == exact[name][1] for name in ("per unit", "East"))
+    assert "too few for this copy to show the association with age" in text and "The boxplots" in text
 
 
 def test_the_rates_figure_marks_the_rows_that_it_hides(run):
     (panel,) = FIGURES["rates"][0](results_of(run / "ward.csv")).axes
     labels = [tick.get_text() for tick in panel.get_yticklabels()]
     hidden = [labels[mark.get_position()[1]] for mark in panel.texts]
-    assert len(hidden) == 2 and hidden[1] == "tribe: (too rare to name)"
+    assert len(hidden) == 2 and hidden[1] == "(too rare to name)"
     assert "left out" in panel.figure.texts[0].get_text()

@@ -39,6 +39,7 @@ def test_an_unlisted_table_or_column_or_a_missing_key_cannot_be_written(tables):
 def test_every_table_is_made_by_some_study_and_its_keys_tell_its_rows_apart(tmp_path):
     rows = ward().assign(age=lambda table: table["age"].mask(table.index < 30), unit=np.arange(600) // 6)
     asked = {"bootstrap": {"replicates": 20}, "imputation": {"imputations": 2}, "models": {"crude": "age"}}
+    asked["splines"] = {"age": 3}
     made = set(STEPS["compare_sites"])
     studies = [
         write_study(tmp_path / str(at), rows, **keys)
@@ -60,6 +61,6 @@ def test_a_level_that_looks_like_a_term_stays_a_level(tmp_path):
     variables = {"age": {}, "town": {"levels": list(levels.values()), "label": "place"}}
     study = write_study(tmp_path, ward().replace(levels), variables=variables, model="age * town")
     text, tables = text_of(study), compute(Inputs.load(study))
-    assert "age × place: b:age=1, age=2'" in text and "age, per unit (place: b:age=1, age=2')" in text
+    assert "age × place: b:age=1, age=2'" in text and "per year (place: b:age=1, age=2')" in text
     kept = {name: tables[name] for name in ("effects", "selection")}
     assert all(table.equals(kept[name]) for name, table in from_json(as_json(kept)).items())

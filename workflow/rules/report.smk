@@ -51,7 +51,7 @@ rule write_report:
 
 
 rule export_tables:
-    """Write the report's tables as one Word file and one Excel workbook."""
+    """Write the report as a manuscript in Word, and its tables as an Excel workbook."""
     input:
         **rules.write_report.input,
         report=session.report_to_export,

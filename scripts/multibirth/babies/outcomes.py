@@ -61,7 +61,7 @@ def _risks(population: Population, name: str, threshold: float | None) -> pd.Dat
                 key: value[0]
                 for key, value in proportions(population, np.zeros(len(born), int), cases * among, size * among).items()
             }
-            if np.isnan(found["conf_low"]):
+            if found["rate"] in (0, 1):
                 # With none or all, there is no spread to measure, and each delivery counts as one trial.
                 trials = population.records @ (among * size / np.maximum(born, size))
                 found["conf_low"], found["conf_high"] = map(float, wilson(found["rate"], trials))

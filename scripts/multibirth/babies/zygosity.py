@@ -43,14 +43,14 @@ def _weinberg(population: Population, group: Integers) -> pd.DataFrame:
     of_share = (is_unlike - share[group] * is_paired) / pairs.clip(min=1e-300)[group]
     of_fraternal = 2 * (share[group] * of_twins + twin_rate[group] * of_share)
     fraternal = 2 * twin_rate * share
-    errors = [np.sqrt(population.variance_by(group, each)) for each in (of_fraternal, of_twins - of_fraternal)]
+    errors = [population.errors_by(group, each).as_normal for each in (of_fraternal, of_twins - of_fraternal)]
     # Unlike pairs are a count, so their rate has Wilson's interval. The identical rate is a difference of two.
     half, half_error = fraternal / 2, errors[0] / 2
     trials = np.where(
         half_error > 0, half * (1 - half) / half_error.clip(min=1e-150) ** 2, total * pairs / twins.clip(min=1e-300)
     )
-    low, high = wilson(half, trials.clip(min=1e-9))
-    identical = wald(twin_rate - fraternal, errors[1], population.df)
+    low, high = wilson(half, np.where(np.isnan(half_error), np.nan, trials.clip(min=1e-9)))
+    identical = wald(twin_rate - fraternal, errors[1])
     counted = {
         "same_sex": is_paired & ~is_unlike,
         "opposite_sex": is_unlike,

@@ -47,7 +47,7 @@ def comparison_page(sites: list[SiteExport], tables: Tables, description: dict[s
         Points(_cautions(sites), "What limits these findings", True),
     ]
     sections = [
-        Section("Findings", findings),
+        Section("Summary", findings),
         Section("Sites", [_sites(sites)]),
         Section("Side by side", details),
         provenance_section(description),

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, ValidationError
 
 from multibirth.arrays import to_digits
+from multibirth.models.inference import as_normal
 from multibirth.refusal import Refusal
 from multibirth.results.copy import Results
 from multibirth.results.digits import coefficient_decimals
@@ -103,14 +104,14 @@ def site_export(results: Results) -> SiteExport:
         estimates=[
             _estimate(results, row)
             for row in results.rows("coefficients")
-            if row.term != INTERCEPT and row.std_error > 0
+            if row.term != INTERCEPT and row.std_error_corrected > 0
         ],
     )
 
 
 def _rates(results: Results) -> Rates | None:
     row = results.rows("rates")[0]
-    if math.isnan(row.rate):
+    if math.isnan(row.rate + row.std_error):
         return None
     shown = [row.total, row.events, row.rate, row.std_error]
     if results.hides:
@@ -130,9 +131,9 @@ def _scale(results: Results, row: Any) -> Scale:
 
 
 def _estimate(results: Results, row: Any) -> Estimate:
-    figures = {"estimate": row.estimate, "std_error": row.std_error}
+    figures = {"estimate": row.estimate, "std_error": float(as_normal(row.std_error_corrected, row.df))}
     if results.hides:
-        # A digit more than Table 2, so that what is pooled from it is right to as many as that.
+        # A digit more than the report, so that what is pooled from it is right to as many as that.
         figures = {name: round(value, coefficient_decimals(row.std_error) + 1) for name, value in figures.items()}
     return Estimate(link=row.link, term=str(row.term), **figures)
 

@@ -85,10 +85,9 @@ def _variable_notes(name: str, variable: Variable, coding: Coding) -> Iterator[s
         yield f"For {name}, her deliveries are ordered by {coding.order_of_deliveries}; neither of a tie is earlier."
     if variable.between:
         yield f"{label} is the completed years from {variable.between[0]} to {variable.between[1]}."
-    changes = [f"less {variable.subtract:g}"] if variable.subtract else []
     if variable.divide_by != 1:
-        changes.append(f"divided by {variable.divide_by:g}")
-    if changes:
-        yield f"{label} is the recorded value {', '.join(changes)}."
+        yield f"{label} is the recorded value divided by {variable.divide_by:g}."
+    if variable.subtract and not variable.bands:
+        yield f"{label} is centred at {variable.centre:g} in the model's coefficients, and nowhere else."
     if variable.from_first_baby:
         yield f"{label} is that of the first baby born" + ("." if variable.has_levels else ", or else the lowest.")

@@ -46,13 +46,14 @@ def derive(
     values = births_before(cells, name, coding, places)
     if variable.counts_a_co_twin and variable.bands:
         values = np.floor(values).clip(min=0)  # the few that are expected values
-    values = (values - variable.subtract) / variable.divide_by
+    values = values / variable.divide_by
     if not variable.bands:
         return values
     known = ~np.isnan(values)
     # Rounded, so that a rescaled value on a boundary does not fall a hair below it.
-    codes = np.where(known, np.searchsorted(variable.bands, np.round(values, 10), side="right"), -1)
-    return _categories(codes, _band_names(variable.bands, values[known]), cells, name, variable, places)
+    cuts = np.round(np.add(variable.bands, variable.centre), 10).tolist()
+    codes = np.where(known, np.searchsorted(cuts, np.round(values, 10), side="right"), -1)
+    return _categories(codes, _band_names(cuts, values[known]), cells, name, variable, places)
 
 
 def _band_names(cuts: list[float], values: Floats) -> list[str]:

@@ -12,7 +12,7 @@ from multibirth.results.copy import Results
 
 # Each with the tables that it draws.
 FIGURES: dict[str, tuple[Callable[[Results], Figure | None], str]] = {
-    "forest": (effects.forest, "odds_ratios coefficients"),
+    "forest": (effects.forest, "odds_ratios coefficients private/scales"),
     "boxplots": (records.boxplots, "private/boxes"),
     "scatter_matrix": (records.scatter_matrix, "private/pair_bins"),
     **{f"diagnostics_{link}": (partial(checks.diagnostics, link=link), "private/diagnostic_points") for link in LINKS},

@@ -1,7 +1,6 @@
 """Figures of what the models estimate."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from multibirth.arrays import round_step, to_digits, to_step
 from multibirth.figures.style import COLOURS, GREY, MARKERS, labelled_rows, legend, panels, say_left_out, series, wrap
 from multibirth.results.copy import Results, link_name
 from multibirth.results.digits import HIDDEN, as_printed, coarse_interval, ratio
+from multibirth.results.effect_lines import REFERENCE, Line, effect_lines
 
 MAX_PANELS = 4
 CURVE_POINTS = 31
@@ -21,47 +21,47 @@ MAX_FOREST_ROWS = 60
 
 
 def forest(results: Results) -> Figure | None:
-    is_exact, shown, hidden = results.study.method == "exact", [], []
-    table = "coefficients" if is_exact else "odds_ratios"
-    found = [row for row in results.rows(table) if np.isfinite(row.odds_ratio) or row.hidden]
-    for variable, group in groupby(found[:MAX_FOREST_ROWS], lambda row: None if is_exact else row.variable):
-        rows = list(group)
-        names = [results.term(row.term) if is_exact else results.effect(row) for row in rows]
-        if variable and len(rows) > 2 and not rows[0].within:
-            # Many levels read better under one heading.
-            shown.append((f"{results.label(variable)}, against {rows[0].versus}:", np.nan, np.nan, np.nan))
-            names = [row.level for row in rows]
-        for name, row in zip(names, rows, strict=True):
-            if not np.isfinite(row.odds_ratio):
-                hidden.append(len(shown))
-            shown.append((name, row.odds_ratio, row.odds_ratio_low, row.odds_ratio_high))
-    if figure := forest_plot(shown, hidden=hidden):
-        say_left_out(
-            figure, ("coefficients" if is_exact else "effects") in results.abridged, MAX_FOREST_ROWS, len(found)
-        )
+    is_exact = results.study.method == "exact"
+    found = results.rows("coefficients") if is_exact else results.effects("odds_ratios")
+    found = [row for row in found if np.isfinite(row.odds_ratio) or row.hidden]
+    rows = found[:MAX_FOREST_ROWS]
+    lines = [Line(results.term(row.term), row) for row in rows] if is_exact else list(effect_lines(results, rows))
+    shown = [
+        (label, row.odds_ratio, row.odds_ratio_low, row.odds_ratio_high)
+        if row
+        else (label, 1 if is_reference else np.nan, np.nan, np.nan)
+        for label, row, is_reference in lines
+    ]
+    texts = {at: REFERENCE for at, line in enumerate(lines) if line.is_reference}
+    texts |= {at: HIDDEN for at, line in enumerate(lines) if line.row and not np.isfinite(line.row.odds_ratio)}
+    if not any(np.isfinite(row.odds_ratio) for row in rows) or not (figure := forest_plot(shown, texts=texts)):
+        return None
+    say_left_out(figure, ("coefficients" if is_exact else "effects") in results.abridged, MAX_FOREST_ROWS, len(found))
     return figure
 
 
 def forest_plot(
     rows: Sequence[tuple[str, float, float, float]],
     pooled: Sequence[int] = (),
-    hidden: Sequence[int] = (),
+    texts: dict[int, str] | None = None,
     measure: str = "Odds ratio",
     rounded: Sequence[int] = (),
 ) -> Figure | None:
-    """Ratios on a log axis. An interval that runs off it ends in an arrow, and a row of NaN is a heading."""
-    texts = [ratio(*row[1:]) if np.isfinite(row[1]) else "" for row in rows]
-    if not any(texts):
+    """Ratios on a log axis. An interval that runs off it ends in an arrow, and a row of NaN is a heading.
+
+    `texts` stand in for some rows' numbers.
+    """
+    printed = [ratio(*row[1:]) if np.isfinite(row[1]) else "" for row in rows]
+    if not any(printed):
         return None
     for index in rounded:
-        texts[index] = coarse_interval(*rows[index][1:]) or texts[index]
-    for index in hidden:
-        texts[index] = HIDDEN
-    figure, axes = labelled_rows([row[0] for row in rows], right=max(0.15 + 0.068 * max(map(len, texts)), 1))
-    for index, text in enumerate(texts):
+        printed[index] = coarse_interval(*rows[index][1:]) or printed[index]
+    printed = [(texts or {}).get(index, text) for index, text in enumerate(printed)]
+    figure, axes = labelled_rows([row[0] for row in rows], 0.22, right=max(0.15 + 0.068 * max(map(len, printed)), 1))
+    for index, text in enumerate(printed):
         axes.text(1.04, index, text, transform=axes.get_yaxis_transform(), va="center", size=8.5)
         if not text:
-            axes.get_yticklabels()[index].set_fontstyle("italic")
+            axes.get_yticklabels()[index].set_fontweight("bold")
     value, low, high = np.array([as_printed(*row[1:], least=2) for row in rows]).T
     ends = np.log(np.concatenate([np.concatenate([low, high]).clip(1e-3, 1e3), value.clip(1e-12, 1e12), [1]]))
     left, right = np.exp(

@@ -1,5 +1,6 @@
 """Figures that describe the records."""
 
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.patches import Rectangle
 from multibirth.counts.table import EVENT
 from multibirth.figures.style import COLOURS, GREY, WIDTH, labelled_rows, panels, say_left_out, wrap
 from multibirth.results.copy import Results
-from multibirth.results.digits import HIDDEN, as_printed
+from multibirth.results.digits import HIDDEN, as_printed, capital
 from multibirth.results.flow import flow_steps
 from multibirth.results.terms import EVERYONE
 from multibirth.study.formula import variables_of
@@ -94,9 +95,7 @@ def _name_edge(
 def rates(results: Results) -> Figure | None:
     drawn_elsewhere = [EVERYONE, *(row.variable for row in results.rows("trend"))]
     rows = [row for row in results.rows("rates") if row.variable not in drawn_elsewhere]
-    return _error_bars(
-        results, "rates", rows, [f"{wrap(results.label(row.variable), 24, 1)}: {results.level(row)}" for row in rows]
-    )
+    return _error_bars(results, "rates", rows, [results.level(row) for row in rows], is_headed=True)
 
 
 def two_way_rates(results: Results) -> Figure | None:
@@ -105,22 +104,27 @@ def two_way_rates(results: Results) -> Figure | None:
     return _error_bars(results, "two_way_rates", rows, names)
 
 
-def _error_bars(results: Results, table: str, rows: list[Any], names: list[str]) -> Figure | None:
+def _error_bars(
+    results: Results, table: str, rows: list[Any], names: list[str], is_headed: bool = False
+) -> Figure | None:
     found = [(row, name) for row, name in zip(rows, names, strict=True) if np.isfinite(row.rate) or row.hidden]
-    shown = found[:MAX_RATE_ROWS]
-    if all(row.hidden for row, _ in shown):
+    if all(row.hidden for row, _ in found[:MAX_RATE_ROWS]):
         return None
-    figure, axes = labelled_rows([name for _, name in shown], least_row=0.2)
-    say_left_out(figure, table in results.abridged, len(shown), len(found))
-    rate, low, high = np.array([printed_rate(row) for row, _ in shown]).T
+    shown: list[tuple[Any, str]] = []
+    for variable, own in groupby(found[:MAX_RATE_ROWS], lambda each: each[0].variable):
+        shown += [*[(None, capital(results.label(variable)))] * is_headed, *own]
+    figure, axes = labelled_rows([name for _, name in shown], least_row=0.18)
+    say_left_out(figure, table in results.abridged, MAX_RATE_ROWS, len(found))
+    rate, low, high = np.array([printed_rate(row) if row else [np.nan] * 3 for row, _ in shown]).T
     axes.axvline(printed_rate(results.rows("rates")[0])[0], color=GREY, linewidth=0.8, linestyle="--")
-    for index in np.flatnonzero(np.isnan(rate)).tolist():
-        axes.text(0.01, index, HIDDEN, transform=axes.get_yaxis_transform(), va="center", color=GREY, size=8.5)
+    for index, (row, _) in enumerate(shown):
+        if not row:
+            axes.get_yticklabels()[index].set_fontweight("bold")
+            axes.axhline(index - 0.5, color="#d5dae0", linewidth=0.8)
+        elif np.isnan(row.rate):
+            axes.text(0.01, index, HIDDEN, transform=axes.get_yaxis_transform(), va="center", color=GREY, size=8.5)
     axes.hlines(range(len(shown)), low, high, color=COLOURS[0])
     axes.plot(rate, range(len(shown)), "o", color=COLOURS[0], markersize=4.5)
-    for index in range(1, len(shown)):
-        if shown[index][0].variable != shown[index - 1][0].variable:
-            axes.axhline(index - 0.5, color="#d5dae0", linewidth=0.8)
     axes.set_xlim(left=0)
     axes.set_xlabel(f"Rate per 1,000 {results.analysis.unit}")
     return figure

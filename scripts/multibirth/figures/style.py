@@ -95,7 +95,7 @@ def labelled_rows(
     # A closing bracket's worth of text reads best on a line of its own.
     pieces = [re.split(r" (?=\([^()]*\)$)", label) if len(label) > width else [label] for label in labels]
     wrapped = ["\n".join(wrap(piece, width, 5) for piece in label) for label in pieces]
-    longest = max(len(line) for label in wrapped for line in label.split("\n"))
+    longest = 1.1 * max(len(line) for label in wrapped for line in label.split("\n"))  # some are bold
     row = max(least_row, 0.165 * max(label.count("\n") + 1 for label in wrapped) + 0.06)
     figure, (axes,) = panels(1, row * len(labels) + 0.85 + top, left=0.3 + CHARACTER * longest, top=top, right=right)
     axes.set_yticks(np.arange(len(labels)), wrapped)

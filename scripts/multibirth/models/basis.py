@@ -31,6 +31,7 @@ class Basis:
     levels: dict[str, list[str]]
     knots: dict[str, Floats] = field(default_factory=dict)
     intercept: bool = True
+    centres: dict[str, float] = field(default_factory=dict)
     # For each column that the records cannot estimate, weights on all columns that sum to zero in every record.
     aliases: dict[int, Floats] = field(default_factory=dict)
 
@@ -57,6 +58,11 @@ class Basis:
     @property
     def names(self) -> list[Product]:
         return [self.all_columns[index].name for index in self.kept]
+
+    @property
+    def is_curved(self) -> list[bool]:
+        """For each coefficient, whether it is part of a spline, and so no ratio of anything."""
+        return [bool(self.knots.keys() & set(name.variables)) for name in self.names]
 
     @property
     def variables(self) -> list[str]:
@@ -95,7 +101,7 @@ class Basis:
     def _parts(self, variable: str, value: Floats, slope: bool) -> list[Floats]:
         if variable in self.levels:
             return [(value == code).astype(float) for code in range(1, len(self.levels[variable]))]
-        line = np.ones_like(value) if slope else value
+        line = np.ones_like(value) if slope else value - self.centres.get(variable, 0)
         return [line, *_curves(value, self.knots[variable], slope)] if variable in self.knots else [line]
 
 

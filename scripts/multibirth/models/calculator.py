@@ -7,10 +7,10 @@ factor in its place, and a shared page gets that factor rounded in steps of abou
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Tables, inner_range, quantiles, round_step, to_step
-from multibirth.models.contrasts import typical_values
+from multibirth.arrays import Floats, Tables, quadratic_forms, round_step, to_step
+from multibirth.models.contrasts import round_range, typical_values
 from multibirth.models.fit import Fit
-from multibirth.models.inference import wald
+from multibirth.models.inference import ENOUGH_DF, Z
 from multibirth.models.sample import Sample
 from multibirth.models.thin_cells import ThinCells
 
@@ -21,7 +21,7 @@ BLOCK = 50_000
 
 def calculator_tables(fit: Fit, thin: ThinCells) -> Tables:
     sample, variables, columns = fit.sample, [], []
-    ranges = {name: _round_range(sample, name) for name in sample.quartiles}
+    ranges = {name: round_range(sample, name) for name in sample.quartiles}
     for below in sample.copies:
         offered = _levels_offered(sample, thin, below)
         variables.append(_variables(sample, ranges, offered or {}, below).assign(hide_below=below))
@@ -69,33 +69,28 @@ def _variables(
     for name, (typical,) in typical_values(sample).items():
         if levels := sample.basis.levels.get(name):
             level = levels[int(typical)] if below == 1 or sample.level_sizes(name).max() >= below else ""
-            rows.append((name, np.nan, level, [], [levels[code] for code in offered.get(name, [])], []))
+            rows.append((name, np.nan, level, [], [levels[code] for code in offered.get(name, [])], [], False))
             continue
         low, high = ranges[name]
         knots = sample.basis.knots.get(name, np.array([]))
         if below > 1:
             step = round_step((high - low) / 1000)
             typical, knots = to_step(typical, step), to_step(knots, step)
-        rows.append((name, float(typical), "", [low, high], [], knots.tolist()))
-    return pd.DataFrame(rows, columns=["variable", "typical", "typical_level", "range", "levels", "knots"])
+        rows.append((name, float(typical), "", [low, high], [], knots.tolist(), _is_whole(sample, name)))
+    return pd.DataFrame(rows, columns=["variable", "typical", "typical_level", "range", "levels", "knots", "is_whole"])
 
 
-def _round_range(sample: Sample, name: str) -> list[float]:
-    """Round ends, each of which at least `hide_below` records reach."""
-    values, share = sample.values[name], min((sample.analysis.hide_below - 1) / max(sample.n - 1, 1), 0.25)
-    low, high = inner_range(values, sample.total)
-    least, most = quantiles(values, sample.unweighted.sum(axis=1), [share, 1 - share])
-    if max(low, least) < min(high, most):
-        low, high = max(low, least), min(high, most)
-    step = round_step((high - low) / 50)
-    return to_step([np.ceil(low / step - 1e-9) * step, np.floor(high / step + 1e-9) * step], step).tolist()
+def _is_whole(sample: Sample, name: str) -> bool:
+    """Of the non-events, as a twin's parity may be an expected value."""
+    values = sample.values[name][sample.others > 0]
+    return bool((values == values.round()).all())
 
 
 def _columns(fit: Fit, offered: dict[str, list[int]], below: int) -> pd.DataFrame:
     basis = fit.sample.basis
     shown = _columns_of(fit.sample, offered)
     places = [place for place, index in enumerate(basis.kept) if index in shown]
-    overlaps, estimates, errors = _factor(fit, places, below)
+    overlaps, estimates, errors, multipliers = _factor(fit, places, below)
     rows = []
     for index in shown:
         column = basis.all_columns[index]
@@ -106,16 +101,19 @@ def _columns(fit: Fit, offered: dict[str, list[int]], below: int) -> pd.DataFram
             "aliases": [weights[index] for alias, weights in basis.aliases.items() if alias in shown],
         }
         if index in basis.aliases:
-            rows.append(row | {"overlaps": None, "estimate": 0.0, "error": 0.0})
+            rows.append(row | {"overlaps": None, "estimate": 0.0, "error": 0.0, "multiplier": 0.0})
         else:
             at = places.index(basis.kept.index(index))
-            rows.append(row | {"overlaps": overlaps[at].tolist(), "estimate": estimates[at], "error": errors[at]})
-    return pd.DataFrame(rows).assign(multiplier=round(float(wald(0, 1, fit.df)["conf_high"]), 3 if below > 1 else 14))
+            own = {"estimate": estimates[at], "error": errors[at], "multiplier": multipliers[at]}
+            rows.append(row | {"overlaps": overlaps[at].tolist()} | own)
+    return pd.DataFrame(rows)
 
 
-def _factor(fit: Fit, places: list[int], below: int) -> tuple[list[Floats], Floats, Floats]:
+def _factor(fit: Fit, places: list[int], below: int) -> tuple[list[Floats], Floats, Floats, Floats]:
     """Take from each column its overlaps with those before it, so that what is left has an independent estimate."""
-    whitened = _whitening(fit.covariance[np.ix_(places, places)])
+    to_original = fit.sample.to_original[places]
+    covariance = to_original @ fit.corrected_covariance @ to_original.T
+    whitened = _whitening(covariance)
     records = _records_behind(fit, places, whitened) if below > 1 else None
     left, overlaps = np.eye(len(places)), []
     for at in range(len(places)):
@@ -132,10 +130,15 @@ def _factor(fit: Fit, places: list[int], below: int) -> tuple[list[Floats], Floa
         np.linalg.solve(left, fit.predictive_estimates[places]),
         1 / np.linalg.norm(whitened @ left, axis=0),
     )
+    contrasts = np.linalg.inv(left)
+    own = fit.scaled_errors(contrasts @ to_original)
+    # Each column's own interval, in units of its error. 0 stands for one that cannot be given.
+    multipliers = np.nan_to_num(Z * own.as_normal / np.sqrt(quadratic_forms(contrasts, covariance).clip(min=1e-300)))
     if records is not None:
         step = round_step(errors / 200)
         estimates, errors = to_step(estimates, step), to_step(errors, step)
-    return overlaps, estimates, errors
+        multipliers = np.where(own.df < ENOUGH_DF, np.ceil(10 * multipliers) / 10, multipliers.round(2))
+    return overlaps, estimates, errors, multipliers
 
 
 def _whitening(covariance: Floats) -> Floats:

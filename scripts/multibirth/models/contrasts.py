@@ -1,13 +1,13 @@
 """Each variable's effect, read correctly where an interaction makes it depend on another variable."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Values
+from multibirth.arrays import Floats, Values, inner_range, quantiles, round_step, to_step
 from multibirth.models.fit import Fit, fit_model
 from multibirth.models.inference import RATIOS, exponentiated
 from multibirth.models.links import LOGIT, Link
@@ -17,6 +17,8 @@ from multibirth.models.thin_cells import ThinCells
 from multibirth.results.terms import Factor, Product, Stratum
 
 MAX_STRATA = 40
+CURVE_POINTS = 7
+ENDS = [0.1, 0.9]  # the quantiles of a modifying number at which an effect is also given
 
 
 class Step(NamedTuple):
@@ -39,26 +41,60 @@ def typical_values(sample: Sample) -> Values:
     }
 
 
+def round_range(sample: Sample, name: str) -> list[float]:
+    """Round ends, each of which at least `hide_below` records reach."""
+    values, share = sample.values[name], min((sample.analysis.hide_below - 1) / max(sample.n - 1, 1), 0.25)
+    low, high = inner_range(values, sample.total)
+    least, most = quantiles(values, sample.unweighted.sum(axis=1), [share, 1 - share])
+    if max(low, least) < min(high, most):
+        low, high = max(low, least), min(high, most)
+    step = round_step((high - low) / 50)
+    return to_step([np.ceil(low / step - 1e-9) * step, np.floor(high / step + 1e-9) * step], step).tolist()
+
+
+def round_quantiles(sample: Sample, variable: str, shares: list[float]) -> Floats:
+    """To the digits that the variable's spread calls for."""
+    found, (low, _, high) = quantiles(sample.values[variable], sample.total, shares), sample.quartiles[variable]
+    return to_step(found, 10 ** np.floor(np.log10((high - low) / 5))) if high > low else found
+
+
+def groups_of_curve(sample: Sample, variable: str) -> Iterator[tuple[str, str, Values]]:
+    """A number has a curve for each level of the first category that modifies it."""
+    levels = sample.basis.levels
+    by = next((name for name in sample.basis.partners(variable) if name in levels), "")
+    for code, group in enumerate(levels.get(by, [""])):
+        yield by, group, {by: np.array([float(code)])} if by else {}
+
+
 def value_name(sample: Sample, variable: str, value: float) -> str:
     return sample.basis.levels[variable][int(value)] if variable in sample.basis.levels else f"{value:.6g}"
 
 
 def steps(sample: Sample, variable: str, across_quartiles: bool = False) -> list[Step]:
-    """Each level against the reference, one unit of a number, or a number's upper quartile against its lower."""
+    """Each level against the reference, one unit of a number, round values on a curve, or quartile against quartile."""
     if levels := sample.basis.levels.get(variable):
         return [
             Step(Product((Factor(variable, level),)), level, levels[0], 0, code)
             for code, level in enumerate(levels)
             if code
         ]
-    low, median, high = sample.quartiles[variable]
+    median, term = sample.quartiles[variable][1], Product.of((variable,))
     if not (across_quartiles or variable in sample.basis.knots):
-        return [Step(Product.of((variable,)), "", "", median, median + 1)]
+        return [Step(term, "", "", median, median + 1)]
+    low, high = round_quantiles(sample, variable, [0.25, 0.75])
     if low == high:
         low, high = (low, low + 1) if low < sample.values[variable].max() else (low - 1, low)
-    return [
-        Step(Product.of((variable,)), value_name(sample, variable, high), value_name(sample, variable, low), low, high)
-    ]
+    others = [high]
+    if not across_quartiles and len(points := _round_points(sample, variable)) > 1:
+        low = points[np.abs(points - median).argmin()]
+        others = points[points != low].tolist()
+    return [Step(term, value_name(sample, variable, at), value_name(sample, variable, low), low, at) for at in others]
+
+
+def _round_points(sample: Sample, variable: str) -> Floats:
+    low, high = round_range(sample, variable)
+    step = float(round_step((high - low or 1) / CURVE_POINTS))
+    return to_step(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step, step)
 
 
 def step_contrast(sample: Sample, variable: str, step: Step, given: Values) -> Floats:
@@ -74,14 +110,16 @@ def ratios(columns: dict[str, Floats], link: Link) -> dict[str, Floats]:
     return exponentiated(columns, RATIOS[link.name]) if link.name in RATIOS else {}
 
 
-def effects(fit: Fit, thin: ThinCells) -> pd.DataFrame:
+def effects(fit: Fit, thin: ThinCells, strata: Callable[[Sample, str], Iterator[Values]] | None = None) -> pd.DataFrame:
     """On the link's scale. `within` says where the variables that modify the effect are held."""
     sample, rows, contrasts = fit.sample, [], []
     for variable in sample.basis.variables:
-        for step, given in product(steps(sample, variable), _strata(sample, variable)):
+        for step, given in product(steps(sample, variable), (strata or _strata)(sample, variable)):
             within = Stratum(tuple(Factor(name, value_name(sample, name, value[0])) for name, value in given.items()))
             rows.append((variable, step.term, step.level, step.versus, within))
             contrasts.append(step_contrast(sample, variable, step, given))
+    if not rows:
+        return pd.DataFrame()
     columns = contrast_columns(fit, np.array(contrasts))
     columns |= ratios(columns, fit.link)
     columns["thin"] = thin.settle(np.array(contrasts))
@@ -94,9 +132,19 @@ def crude_odds_ratios(sample: Sample) -> pd.DataFrame:
     for variable in sample.basis.variables:
         fit = fit_model(sample.alone(variable), LOGIT)
         table = effects(fit, ThinCells.of(fit.sample))
-        table = table[["term", "odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value", "thin"]]
-        tables.append(table.assign(method=fit.method).set_index("term").add_prefix("crude_"))
-    return pd.concat(tables)
+        table = table[["term", "level", "odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value", "thin"]]
+        tables.append(table.assign(method=fit.method).add_prefix("crude_"))
+    return pd.concat(tables, ignore_index=True).rename(columns={"crude_term": "term", "crude_level": "level"})
+
+
+def at_the_ends(sample: Sample, variable: str) -> Iterator[Values]:
+    """Low and high values of each number that modifies this variable, where its effect may well be another."""
+    partners, typical = sample.basis.partners(variable), typical_values(sample)
+    for name in (name for name in partners if name not in sample.basis.levels):
+        low, high = round_range(sample, name)
+        ends = round_quantiles(sample, name, ENDS).clip(low, high)
+        for value in np.setdiff1d(ends, typical[name]):
+            yield {each: typical[each] for each in partners} | {name: np.array([value])}
 
 
 def _strata(sample: Sample, variable: str) -> Iterator[Values]:

@@ -8,17 +8,19 @@ import pandas as pd
 from multibirth.arrays import Tables, as_count, by_link
 from multibirth.models import predictions
 from multibirth.models.calculator import calculator_tables
-from multibirth.models.contrasts import crude_odds_ratios, effects, ratios
+from multibirth.models.contrasts import at_the_ends, crude_odds_ratios, effects, ratios
 from multibirth.models.exact import exact_coefficients
 from multibirth.models.fit import Fit, likelihood, supremum
 from multibirth.models.inference import chi_square_test, exponentiated
-from multibirth.models.information import minus_twice_log_likelihood, parameter_count
+from multibirth.models.information import clustering, minus_twice_log_likelihood, parameter_count
 from multibirth.models.links import LOGIT, Link
 from multibirth.models.modification import effect_modification
 from multibirth.models.nested import term_tests
+from multibirth.models.optimism import area_in_new_records
 from multibirth.models.profile import contrast_columns, profile_intervals
 from multibirth.models.roc import Roc
 from multibirth.models.sample import Sample
+from multibirth.models.shapes import curve_shapes
 from multibirth.models.solver import Maximum
 from multibirth.models.thin_cells import ThinCells
 from multibirth.results.terms import Formula
@@ -28,7 +30,7 @@ def model_tables(sample: Sample, fits: list[Fit], profile: bool = True) -> Table
     """The coefficients and the measures of fit."""
     if sample.analysis.method == "exact":
         table, top = exact_coefficients(sample), supremum(sample, LOGIT)
-        overview = _overview(sample, LOGIT, "exact", top) | {"separated": top.drifting}
+        overview = _overview(sample, LOGIT, "exact", top, top) | {"separated": top.drifting}
         coefficients = table.assign(**exponentiated({name: table[name].to_numpy() for name in table}))
         return by_link([(LOGIT.name, {"models": pd.DataFrame([overview]), "coefficients": coefficients})])
     return by_link(
@@ -53,7 +55,7 @@ def estimate_tables(sample: Sample, fits: list[Fit]) -> Tables:
     if logit := next((fit for fit in fits if fit.link is LOGIT), None):
         adjusted = tables["effects"][tables["effects"]["link"] == LOGIT.name].drop(columns="link")
         adjusted = adjusted.drop(columns=adjusted.filter(like="risk_ratio").columns)
-        tables["odds_ratios"] = adjusted.join(crude_odds_ratios(sample), on="term")
+        tables["odds_ratios"] = adjusted.merge(crude_odds_ratios(sample), "left", ["term", "level"])
         tables["effect_modification"] = effect_modification(logit, thin)
     return tables
 
@@ -63,6 +65,8 @@ def _effects(fit: Fit, thin: ThinCells) -> Tables:
     is_slope = [not row.level and bool(row.within) for row in found.itertuples()]
     tables = {"effects": found, "slopes": found[is_slope].drop(columns=["term", "level", "versus", "thin"])}
     tables["term_tests"] = term_tests(fit.sample, fit.link, fit.unpenalised)
+    if fit.link.name == analysis.lead_link:
+        tables["effects_at_ends"], tables["curve_shapes"] = effects(fit, thin, at_the_ends), curve_shapes(fit, thin)
     if analysis.predicts:
         tables["marginal_effects"] = predictions.marginal_effects(fit)
         tables["predictions"] = predictions.prediction_grid(fit, thin)
@@ -73,10 +77,11 @@ def _effects(fit: Fit, thin: ThinCells) -> Tables:
 
 def _measures_of_fit(fit: Fit) -> pd.DataFrame:
     sample, link = fit.sample, fit.link
-    row = _overview(sample, link, fit.method, fit.maximum)
+    row = _overview(sample, link, fit.method, fit.maximum, fit.unpenalised)
     row |= {"separated": fit.separated, "df_test": fit.df, "collapsed_errors": fit.has_collapsed_errors()}
     if sample.analysis.predicts:
-        row |= Roc.of(sample, fit.fitted).area()
+        roc = Roc.of(sample, fit.fitted)
+        row |= roc.area() | area_in_new_records(fit, roc.auc, roc.error())
     if sample.analysis.predicts and link.is_binomial and not sample.design.is_mixed and row["df_residual"] > 0:
         tails = link.tails(sample.scaled @ fit.maximum.coefficients)
         odds = np.exp((tails.log_p - tails.log_q).clip(-600, 600))
@@ -87,10 +92,12 @@ def _measures_of_fit(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame([row])
 
 
-def _overview(sample: Sample, link: Link, method: str, maximum: Maximum) -> dict[str, Any]:
+def _overview(sample: Sample, link: Link, method: str, maximum: Maximum, highest: Maximum) -> dict[str, Any]:
     design, columns = sample.design, sample.columns(sample.basis.terms)
     deviance = -2 * (maximum if design.is_mixed else likelihood(sample, link)(maximum.coefficients)).value
-    unpenalised, k = minus_twice_log_likelihood(sample, link, deviance), parameter_count(sample, link, columns, maximum)
+    # AIC is that of the ranking, and so of the highest likelihood, whatever method gave the estimates.
+    unpenalised = minus_twice_log_likelihood(sample, link, -2 * highest.value)
+    k = parameter_count(sample, link, columns, highest, clustering(sample, link, highest))
     # As in survival::clogit, a conditional fit's BIC counts its events.
     size = sample.events.sum() if design.is_conditional else sample.n
     return {
@@ -101,7 +108,7 @@ def _overview(sample: Sample, link: Link, method: str, maximum: Maximum) -> dict
         "deviance": deviance,
         "null_deviance": -2 * supremum(sample, link, sample.columns([])).value,
         "aic": unpenalised + 2 * k,
-        "bic": np.nan if design.is_sampled else unpenalised + np.log(size) * k,
+        "bic": np.nan if design.has_robust_errors else unpenalised + np.log(size) * k,
         **dict.fromkeys(("auc", "auc_low", "auc_high"), np.nan),
         "parameters": len(columns),
         "patterns": len(sample.scaled),
@@ -114,10 +121,12 @@ def _coefficients(fit: Fit, profile: bool) -> pd.DataFrame:
     basis = fit.sample.basis
     each = np.eye(len(basis.kept))
     columns = contrast_columns(fit, each)
-    columns |= ratios(columns, fit.link)
+    columns |= {name: np.where(basis.is_curved, np.nan, each) for name, each in ratios(columns, fit.link).items()}
     if fit.method == "firth":
         columns |= {"profile_low": columns["conf_low"], "profile_high": columns["conf_high"]}
     elif profile and fit.has_profile:
+        if fit.sample.design.prevalence:
+            each[0] = np.nan  # the profile is that of the sample's intercept, and not of the corrected one
         columns["profile_low"], columns["profile_high"] = profile_intervals(fit, each)
     # A column that the records cannot estimate keeps its row, blank.
     table = pd.DataFrame(columns, index=basis.kept).reindex(range(len(basis.all_columns)))

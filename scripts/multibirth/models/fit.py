@@ -5,14 +5,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from multibirth.arrays import Floats, quadratic_forms
+from multibirth.models.few_events import FewEvents
+from multibirth.models.few_groups import FewGroups
+from multibirth.models.few_units import FewUnits
 from multibirth.models.glm import REWEIGHTING, SCORING, fit_glm
+from multibirth.models.inference import Errors
 from multibirth.models.likelihoods import Binomial, Jeffreys, Poisson, Squares, likelihood_of
 from multibirth.models.links import IDENTITY, LINKS, LOG, Link
 from multibirth.models.matched import Conditional
 from multibirth.models.quadrature import NODES, Integrated
 from multibirth.models.sample import Sample
+from multibirth.models.scores import Scores
 from multibirth.models.separation import separating_columns, separation_refusal
 from multibirth.models.solver import Maximum, maximise
 from multibirth.refusal import Refusal
@@ -21,6 +27,7 @@ Likelihood = Binomial | Jeffreys | Poisson | Squares | Conditional
 COLLAPSED = 1e-10  # a robust variance this far below the model's own is zero, but for rounding
 AGREEMENT = 1e-6  # relative, between statsmodels' standardised estimates and errors and ours
 FIRST_SPREAD = 0.6
+MOST_BIAS = 0.5  # in errors, for the worst contrast. Beyond it, a minimum chi-square estimate gets no interval
 MIN_GROUP = 5  # the median pattern size below which minimum chi-square is badly biased
 
 
@@ -50,7 +57,12 @@ class Fit:
             return 0.0
         return float(np.log(prevalence / (1 - prevalence) * self.sample.others.sum() / self.sample.events.sum()))
 
-    @property
+    def shifted(self, chance: ArrayLike, direction: int = 1) -> Floats:
+        """From a case-control sample's scale to the population's, or back."""
+        odds, chance = np.exp(direction * self.population_shift), np.asarray(chance, dtype=float)
+        return chance * odds / (1 + chance * (odds - 1))
+
+    @cached_property
     def unpenalised(self) -> Maximum:
         return supremum(self.sample, self.link) if self.method in ("firth", "minimum_chi_square") else self.maximum
 
@@ -63,6 +75,14 @@ class Fit:
     @property
     def covariance(self) -> Floats:
         return self.sample.to_original @ self.scaled_covariance @ self.sample.to_original.T
+
+    @property
+    def corrected_covariance(self) -> Floats:
+        """On the standardised columns. The usual one, unless few units carry some coefficient."""
+        if not self.few:
+            return self.scaled_covariance
+        df = self.scaled_errors(np.eye(len(self.naive_covariance))).df
+        return self.scaled_covariance if (df == self.df).all() else self.few.coefficient_covariance
 
     @cached_property
     def refitted_intercept(self) -> float:
@@ -103,12 +123,39 @@ class Fit:
         design = self.sample.design
         return not (design.has_robust_errors or design.is_mixed or isinstance(self.objective, Squares | Poisson))
 
-    def std_errors(self, gradients: Floats) -> Floats:
-        """Delta-method errors, given a row of derivatives by the coefficients for each quantity."""
-        scaled = gradients @ self.sample.to_original
+    @cached_property
+    def few(self) -> FewUnits | FewGroups | None:
+        """The correction for estimates that few clusters or groups carry, if any may need it."""
+        if self.sample.design.is_mixed:
+            return FewGroups.of(self.sample, self.link, self.maximum, self.naive_covariance)
+        return self._robust_corrections[0]
+
+    @cached_property
+    def _robust_corrections(self) -> tuple[FewUnits | None, FewEvents | None]:
+        if self.link.is_binomial and not self.sample.design.has_robust_errors:
+            return None, None
+        scores = _scores(self.sample, self.link, self.sample.scaled, self.maximum.coefficients)
+        return FewUnits.of(self.sample.units, scores), FewEvents.of(self.sample.units, scores)
+
+    def errors(self, gradients: Floats) -> Errors:
+        """By the delta method, given a row of derivatives by the coefficients for each quantity."""
+        return self.scaled_errors(gradients @ self.sample.to_original)
+
+    def scaled_errors(self, scaled: Floats) -> Errors:
         variance = quadratic_forms(scaled, self.scaled_covariance)
         collapsed = variance < COLLAPSED * quadratic_forms(scaled, self.naive_covariance)
-        return np.sqrt(np.where(collapsed, np.nan, variance).clip(min=0))
+        errors = Errors.plain(np.sqrt(np.where(collapsed, np.nan, variance).clip(min=0)), self.df)
+        for correction in filter(None, (self.few, self._robust_corrections[1])):
+            errors = correction.corrected(scaled, errors)
+        return errors._replace(corrected=errors.usual * np.nan) if self._is_biased else errors
+
+    @cached_property
+    def _is_biased(self) -> bool:
+        """Minimum chi-square moves each group's log odds by about (1 - 2p) / 2npq, however many groups there are."""
+        if self.method != "minimum_chi_square":
+            return False
+        p = self.link.probability(self.sample.scaled @ self.unpenalised.coefficients).clip(1e-12, 1 - 1e-12)
+        return bool(((1 - 2 * p) ** 2 / (4 * self.sample.total * p * (1 - p))).sum() > MOST_BIAS**2)
 
     def has_collapsed_errors(self, columns: list[int] | None = None) -> bool:
         """A robust variance is falsely zero for a level that lies in one cluster, or that a line fits exactly."""
@@ -253,20 +300,37 @@ def _gap(ours: Fit, coefficients: Floats, naive: Floats) -> float:
 
 def _covariance(sample: Sample, link: Link, maximum: Maximum, naive: Floats) -> Floats:
     # statsmodels' robust errors take a row of counts for one record, so the sandwich is ours.
+    if sample.design.has_robust_errors and sample.design.prevalence:
+        scores = _scores(sample, link, sample.scaled, maximum.coefficients)
+        influence = scores.x[scores.row] @ naive * scores.residual[:, None]
+        influence[:, 0] -= np.where(sample.is_event, 1 / sample.events.sum(), -1 / sample.others.sum())
+        return sample.units.variance(influence * sample.weight[:, None])
     if sample.design.has_robust_errors or not link.is_binomial:
         return naive @ score_variance(sample, link, sample.scaled, maximum.coefficients) @ naive
+    if sample.design.prevalence:
+        # The correction takes the sample's own odds out of the intercept, and their variance with them.
+        own = max(np.linalg.inv(naive)[0, 0], 1 / (1 / sample.events.sum() + 1 / sample.others.sum()))
+        return naive - np.diag(np.eye(len(naive))[0] / own)
     return naive
+
+
+def _scores(sample: Sample, link: Link, x: Floats, coefficients: Floats) -> Scores:
+    eta, own = (x @ coefficients)[sample.pattern], (x, sample.pattern, sample.records, sample.weight)
+    # In a sample of babies, a singleton that had been twins would have had another weight.
+    as_event = np.where(sample.is_event, 1, (1 + sample.design.sampling_fraction) / 2)
+    if link.is_binomial:
+        tails = link.tails(eta)
+        residual = np.where(sample.is_event, tails.f_over_p, -tails.f_over_q)
+        return Scores(*own, residual, tails.information, tails.information * as_event, tails.f_over_p + tails.f_over_q)
+    chance = link.probability(eta)
+    # A straight line can put a chance at 0 or 1, where there would be no variance.
+    expected = np.full(len(eta), sample.events.sum() / sample.total.sum()) if link is IDENTITY else chance.clip(max=1)
+    return Scores(*own, sample.is_event - chance, link.derivatives(eta)[0], expected * (1 - expected) * as_event)
 
 
 def score_variance(sample: Sample, link: Link, x: Floats, coefficients: Floats) -> Floats:
     """The middle of the sandwich: design-based, or HC1 for independent records."""
-    eta = (x @ coefficients)[sample.pattern]
-    if not link.is_binomial:
-        slope = sample.is_event - link.probability(eta)
-    else:
-        tails = link.tails(eta)
-        slope = np.where(sample.is_event, tails.f_over_p, -tails.f_over_q)
-    scores = x[sample.pattern] * slope[:, None]
+    scores = x[sample.pattern] * _scores(sample, link, x, coefficients).residual[:, None]
     if sample.design.has_robust_errors:
         return sample.units.variance(scores * sample.weight[:, None])
     lost = x.shape[1] if link is IDENTITY else 1  # the log link's is that of clusters of one

@@ -41,10 +41,13 @@ def imputation_tables(complete: Sample, imputations: int, seed: int) -> Tables:
     knots, random = complete.basis.knots, np.random.default_rng(seed)
     draws: dict[str, list[pd.DataFrame]] = {name: [] for name in analysis.links}
     for _ in counting("imputing", "sets", imputations):
-        sample = Sample.of(replace(counts, cells=_completed(rows, analysis, random)), analysis, knots)
+        sample = Sample.of(replace(counts, cells=_completed(rows, analysis, knots, random)), analysis, knots)
         for name in analysis.links:
             draws[name].append(_estimates(fit_model(sample, LINKS[name])))
-    return by_link((name, {"imputed_coefficients": pool(found, name)}) for name, found in draws.items())
+    table = by_link((name, {"imputed": pool(found, name)}) for name, found in draws.items())["imputed"]
+    is_curved = [bool(knots.keys() & set(term.variables)) for term in table["term"]]
+    table.loc[is_curved, table.filter(like="odds_ratio").columns] = np.nan
+    return {"imputed_coefficients": table}
 
 
 def pool(draws: list[pd.DataFrame], link: str) -> pd.DataFrame:
@@ -70,7 +73,7 @@ def _estimates(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame(columns, index=fit.sample.basis.names)
 
 
-def _completed(rows: pd.DataFrame, analysis: Analysis, random: np.random.Generator) -> pd.DataFrame:
+def _completed(rows: pd.DataFrame, analysis: Analysis, knots: Values, random: np.random.Generator) -> pd.DataFrame:
     values = {name: numbers(rows[name]).copy() for name in (*analysis.predictors, EVENT)}
     levels = {name: list(column.cat.categories) for name, column in rows.select_dtypes("category").items()}
     weight = (rows[RECORDS] * rows[SHARE]).to_numpy()
@@ -79,9 +82,13 @@ def _completed(rows: pd.DataFrame, analysis: Analysis, random: np.random.Generat
         values[name][gaps] = random.choice(values[name][~gaps], gaps.sum(), p=weight[~gaps] / weight[~gaps].sum())
     for _ in range(ROUNDS if len(unknown) > 1 else 1):
         for name, gaps in unknown.items():
-            x, pattern = _predictors(name, values, levels, analysis)
-            draw = _draw_levels if name in levels else _draw_numbers
-            values[name][gaps] = draw(x, pattern[~gaps], values[name][~gaps], weight[~gaps], pattern[gaps], random)
+            x, pattern = _predictors(name, values, levels, knots, analysis)
+            known = (pattern[~gaps], values[name][~gaps], weight[~gaps])
+            if name in levels:
+                values[name][gaps] = _draw_levels(x, *known, pattern[gaps], random)
+            else:
+                kind = _kinds_of_donor(name, values, levels, analysis)
+                values[name][gaps] = _draw_numbers(x, *known, pattern[gaps], (kind[~gaps], kind[gaps]), random)
     filled = {
         name: pd.Categorical.from_codes(values[name].astype(int), levels[name]) if name in levels else values[name]
         for name in unknown
@@ -90,7 +97,7 @@ def _completed(rows: pd.DataFrame, analysis: Analysis, random: np.random.Generat
 
 
 def _predictors(
-    target: str, values: Values, levels: dict[str, list[str]], analysis: Analysis
+    target: str, values: Values, levels: dict[str, list[str]], knots: Values, analysis: Analysis
 ) -> tuple[Floats, Integers]:
     """The rest of the model, the outcome, and the outcome's product with all that the target interacts with.
 
@@ -98,9 +105,17 @@ def _predictors(
     """
     terms = [term for term in analysis.terms if target not in term]
     terms += [(EVENT, *(name for name in term if name != target)) for term in analysis.terms if target in term]
-    basis = Basis(terms, levels)
+    basis = Basis(terms, levels, knots)
     pattern, first = group_rows(values[name] for name in basis.variables)
     return standardise(basis.matrix({name: values[name][first] for name in basis.variables}), True)[0], pattern
+
+
+def _kinds_of_donor(target: str, values: Values, levels: dict[str, list[str]], analysis: Analysis) -> Integers:
+    """A curve lies in how a number is spread within each outcome, and not in its mean. Donors must be alike in that."""
+    if target not in analysis.splines:
+        return np.zeros(len(values[target]), int)
+    modifiers = [name for name in Basis(analysis.terms, levels).partners(target) if name in levels]
+    return group_rows(values[name] for name in (EVENT, *modifiers))[0]
 
 
 def _identified(x: Floats, weight: Floats) -> Floats:
@@ -112,7 +127,13 @@ def _near(estimates: Floats, information: Floats, random: np.random.Generator) -
 
 
 def _draw_numbers(
-    x: Floats, known: Integers, values: Floats, weight: Floats, wanted: Integers, random: np.random.Generator
+    x: Floats,
+    known: Integers,
+    values: Floats,
+    weight: Floats,
+    wanted: Integers,
+    kinds: tuple[Integers, Integers],
+    random: np.random.Generator,
 ) -> Floats:
     """Predictive mean matching: the value of a donor whose predicted mean is among the nearest."""
     total = np.bincount(known, weight, len(x)).astype(float)
@@ -122,7 +143,15 @@ def _draw_numbers(
     means = (x @ estimates)[known]
     variance = weight @ (values - means) ** 2 / random.chisquare(max(weight.sum() - x.shape[1], 1))
     target = (x @ _near(estimates, information / max(variance, 1e-30), random))[wanted]
+    drawn = np.empty(len(wanted))
+    for kind in np.unique(kinds[1]):
+        giving, taking = (each == kind for each in kinds)
+        giving |= weight @ giving < DONORS
+        drawn[taking] = _from_donors(means[giving], values[giving], weight[giving], target[taking], random)
+    return drawn
 
+
+def _from_donors(means: Floats, values: Floats, weight: Floats, target: Floats, random: np.random.Generator) -> Floats:
     # A Bayesian bootstrap of the donors. Without it, tied donors would be drawn as if their distribution were known.
     weight = random.gamma(weight).clip(min=1e-12)
     distinct, block = np.unique(means, return_inverse=True)
@@ -131,10 +160,10 @@ def _draw_numbers(
     above = np.searchsorted(distinct, target).clip(max=len(distinct) - 1)
     below = (above - 1).clip(min=0)
     nearest = np.where(target - distinct[below] < distinct[above] - target, below, above)
-    around = end[nearest] - size[nearest] / 2 + random.uniform(-DONORS / 2, DONORS / 2, len(wanted))
+    around = end[nearest] - size[nearest] / 2 + random.uniform(-DONORS / 2, DONORS / 2, len(target))
     chosen = np.searchsorted(end, around).clip(max=len(end) - 1)
     # Donors with one predicted mean are equally near, so any of them may give.
-    position = end[chosen] - random.random(len(wanted)) * size[chosen]
+    position = end[chosen] - random.random(len(target)) * size[chosen]
     order = np.argsort(block, kind="stable")
     return values[order[np.searchsorted(np.cumsum(weight[order]), position).clip(max=len(order) - 1)]]
 

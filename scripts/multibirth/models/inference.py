@@ -1,5 +1,7 @@
 """Tests and 95% intervals. They use scipy.special, so that an audit need not wait for scipy.stats to load."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
@@ -9,6 +11,7 @@ from multibirth.arrays import Floats
 ALPHA = 0.05
 Z = float(special.ndtri(1 - ALPHA / 2))
 RATIOS = {"logit": "odds_ratio", "log": "risk_ratio"}  # what each link's exponentiated coefficient is
+ENOUGH_DF = 50  # with fewer, a robust error is corrected for the few units that carry it
 # The paper's thresholds for a record.
 RESIDUAL_LIMIT = 2
 COOK_LIMITS = (0.33, 1)
@@ -28,6 +31,31 @@ def wald(estimate: ArrayLike, std_error: ArrayLike, df: ArrayLike = np.inf) -> d
         "conf_low": estimate - reach,
         "conf_high": estimate + reach,
     }
+
+
+class Errors(NamedTuple):
+    """Of some estimates. All three are NaN where no error can be measured."""
+
+    usual: Floats  # as other programs give them
+    corrected: Floats  # for tests and intervals
+    df: Floats
+
+    @classmethod
+    def plain(cls, errors: Floats, df: float = np.inf) -> "Errors":
+        return cls(errors, errors, np.full(len(errors), df))
+
+    @property
+    def as_normal(self) -> Floats:
+        return as_normal(self.corrected, self.df)
+
+    def wald(self, estimates: ArrayLike) -> dict[str, Floats]:
+        own = {"std_error": self.usual, "std_error_corrected": self.corrected, "df": self.df}
+        return wald(estimates, self.corrected, self.df) | own
+
+
+def as_normal(std_error: ArrayLike, df: ArrayLike) -> Floats:
+    """The error that gives Student's interval to a method that assumes normal theory."""
+    return wald(0, std_error, df)["conf_high"] / Z
 
 
 def wilson(share: ArrayLike, trials: ArrayLike) -> tuple[Floats, Floats]:

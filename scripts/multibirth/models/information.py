@@ -1,7 +1,10 @@
 """Deviance and AIC, as R gives them for the ungrouped records."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from multibirth.arrays import Floats
 from multibirth.models.fit import likelihood, score_variance
 from multibirth.models.links import IDENTITY, LOG, Link
 from multibirth.models.sample import Sample
@@ -15,13 +18,33 @@ def minus_twice_log_likelihood(sample: Sample, link: Link, deviance: float) -> f
     return deviance + 2 * float(sample.events.sum()) if link is LOG else deviance
 
 
-def parameter_count(sample: Sample, link: Link, columns: list[int], maximum: Maximum) -> float:
-    """The k of AIC. In a survey it is Lumley and Scott's sum of design effects, without the intercept's."""
-    if not sample.design.is_sampled:
+class Clustering(NamedTuple):
+    """The whole model's information and the variance of its score, whose blocks serve every model within it."""
+
+    information: Floats
+    variance: Floats
+
+
+def clustering(sample: Sample, link: Link, whole: Maximum) -> Clustering | None:
+    if sample.design.criterion != "QIC":
+        return None
+    information = likelihood(sample, link).information(whole.coefficients)
+    return Clustering(information, score_variance(sample, link, sample.scaled, whole.coefficients))
+
+
+def parameter_count(
+    sample: Sample, link: Link, columns: list[int], maximum: Maximum, clusters: Clustering | None
+) -> float:
+    """The k of AIC. Under a design it sums design effects: Pan's, or Lumley and Scott's without the intercept's."""
+    if clusters:
+        block = np.ix_(columns, columns)
+        effects = float(np.trace(np.linalg.solve(clusters.information[block], clusters.variance[block])))
+    elif sample.design.is_sampled:
+        objective = likelihood(sample, link, columns)
+        naive = np.linalg.inv(objective.information(maximum.coefficients))
+        robust = naive @ score_variance(sample, link, objective.x, maximum.coefficients) @ naive
+        effects = float(np.trace(np.linalg.solve(naive[1:, 1:], robust[1:, 1:])))
+    else:
         has_a_variance = link is IDENTITY or sample.design.is_mixed
         return len(columns) + has_a_variance
-    objective = likelihood(sample, link, columns)
-    naive = np.linalg.inv(objective.information(maximum.coefficients))
-    robust = naive @ score_variance(sample, link, objective.x, maximum.coefficients) @ naive
-    effects = float(np.trace(np.linalg.solve(naive[1:, 1:], robust[1:, 1:])))
     return effects / (-2 * maximum.value / sample.n) if link is IDENTITY else effects

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from multibirth.arrays import Floats
-from multibirth.models.fit import fit_by_solver, supremum
+from multibirth.models.fit import Fit, fit_by_solver, supremum
 from multibirth.models.inference import chi_square_test, joint_wald_test
 from multibirth.models.links import Link
 from multibirth.models.sample import Sample
@@ -22,15 +22,31 @@ def warm_start(parent: Maximum, kept: list[int]) -> Floats | None:
 def column_test(sample: Sample, link: Link, tested: list[int], whole: Maximum) -> dict[str, float | str]:
     """That these columns add nothing: a likelihood-ratio test where one is valid, and otherwise a robust Wald test."""
     if sample.design.has_robust_errors or not link.is_binomial:
-        fit = fit_by_solver(sample, link, whole)
-        if fit.has_collapsed_errors(tested):
-            return {"test": "Wald", "statistic": np.nan, "df": len(tested), "p_value": np.nan}
-        covariance = fit.scaled_covariance[np.ix_(tested, tested)]
-        return {"test": "Wald", **joint_wald_test(fit.maximum.coefficients[tested], covariance, fit.df)}
+        return {"test": "Wald"} | _wald_test(fit_by_solver(sample, link, whole), tested)
     kept = [column for column in range(sample.scaled.shape[1]) if column not in tested]
     reduced = supremum(sample, link, kept, warm_start(whole, kept))
     statistic = 2 * (whole.value - reduced.value) if whole.converged and reduced.converged else np.nan
     return {"test": "likelihood ratio", **chi_square_test(statistic, len(tested))}
+
+
+def _wald_test(fit: Fit, tested: list[int]) -> dict[str, float]:
+    block, estimates, count = np.ix_(tested, tested), fit.maximum.coefficients[tested], len(tested)
+    errors = fit.scaled_errors(np.eye(len(fit.naive_covariance))[tested])
+    untested = {"statistic": np.nan, "df": count, "p_value": np.nan}
+    if fit.has_collapsed_errors(tested) or np.isnan(errors.corrected).any():
+        return untested
+    if (errors.corrected == errors.usual).all():
+        return joint_wald_test(estimates, fit.scaled_covariance[block], fit.df)
+    covariance = fit.corrected_covariance[block]
+    scale = errors.corrected / np.sqrt(np.diag(covariance))
+    covariance = covariance * np.outer(scale, scale)
+    if (errors.df == fit.df).all():
+        return joint_wald_test(estimates, covariance, fit.df)
+    # Hotelling's test, as Tipton and Pustejovsky (2015) have it, with the harmonic mean of the estimates' own df.
+    df = 1 / np.mean(1 / errors.df)
+    if (left := df - count + 1) < 1 - 1e-6:
+        return untested
+    return joint_wald_test(estimates, covariance * df / left, left)
 
 
 def term_tests(sample: Sample, link: Link, whole: Maximum) -> pd.DataFrame:

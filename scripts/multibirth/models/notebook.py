@@ -22,7 +22,7 @@ def statsmodels_result(counts: Counts, analysis: Analysis, link: str) -> Any:
         raise Refusal(f'This model is fitted by the method "{method}", which statsmodels\' GLM lacks. Use analyse().')
     x = pd.DataFrame(sample.basis.matrix(sample.values), columns=list(map(str, sample.basis.names)))
     result = fit_glm(sample, fit.link, x, SCORING, fit.estimates, offset=-fit.population_shift)
-    if sample.design.has_robust_errors or not fit.link.is_binomial:
+    if sample.design.has_robust_errors or sample.design.prevalence or not fit.link.is_binomial:
         # As statsmodels' own get_robustcov_results does, so that its tests and intervals use our errors.
         inner = result._results
         inner.cov_params_default, inner.cov_type = fit.covariance, "robust"

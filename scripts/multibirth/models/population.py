@@ -9,6 +9,10 @@ import pandas as pd
 
 from multibirth.arrays import Flags, Floats, Integers, as_count, combine
 from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, ROW, SET_SIZE, SHARE, STRATUM, UNIT, WEIGHT, Counts
+from multibirth.models.few_events import FewEvents
+from multibirth.models.few_units import FewUnits
+from multibirth.models.inference import Errors
+from multibirth.models.scores import Scores
 from multibirth.models.units import SamplingUnits
 from multibirth.refusal import Refusal
 from multibirth.study.analysis import Analysis
@@ -82,19 +86,31 @@ class Population:
 
     def variance(self, influence: Floats) -> float:
         """Of an estimate, given the influence on it of one record in each cell, before its weight."""
-        return float(self.variance_by(np.zeros(len(influence), int), influence)[0])
+        if self.design.has_robust_errors:
+            return float(self.units.variance((influence * self.weight)[:, None])[0, 0])
+        return float(self.weighted_count @ influence**2)
 
-    def variance_by(self, group: Integers, influence: Floats) -> Floats:
-        """Of an estimate from each group's own records."""
+    def errors_by(self, group: Integers, influence: Floats, size: Floats | float = 1.0) -> Errors:
+        """Of an estimate from each group's own records. It is like a mean, in which a record counts `size` times."""
         if not self.design.has_robust_errors:
-            return np.bincount(group, self.weighted_count * influence**2).astype(float)
-        # The square of a sum of k terms is at most k times the sum of their squares, however alike twins fare.
-        influence = (
-            influence * self.weight * (np.sqrt(self.cells[SET_SIZE].to_numpy()) if SET_SIZE in self.cells else 1)
-        )
-        return np.array(
-            [self.units.variance((influence * (group == each))[:, None])[0, 0] for each in range(group.max() + 1)]
-        )
+            return Errors.plain(np.sqrt(np.bincount(group, self.weighted_count * influence**2)))
+        found = [
+            self._error(influence * (group == each), size * (group == each) * 1.0) for each in range(group.max() + 1)
+        ]
+        return Errors(*np.hstack(found))
+
+    def _error(self, influence: Floats, size: Floats) -> Errors:
+        usual, total = Errors.plain(np.sqrt([self.variance(influence)]), self.df), self.weighted_count @ size
+        if not total:
+            return usual
+        one, residual = np.ones((1, 1)), influence * total
+        scores = Scores(one, np.zeros(len(size), int), self.records, self.weight, residual, size, residual**2, residual)
+        return self.corrected(scores, one, usual)
+
+    def corrected(self, scores: Scores, contrasts: Floats, usual: Errors) -> Errors:
+        """Robust errors, allowing for few units and few events."""
+        few = FewUnits.of(self.units, scores)
+        return FewEvents.of(self.units, scores).corrected(contrasts, few.corrected(contrasts, usual) if few else usual)
 
     def outcomes_by(self, group: Integers, groups: int, among: Flags | bool = True) -> Floats:
         """The unweighted non-events and events of each group of cells."""
@@ -155,4 +171,9 @@ def _units(counts: Counts, design: Design, analysed: Flags) -> SamplingUnits:
     unit, stratum, records = (
         counts.cells[name].to_numpy(dtype=np.int64)[in_design] for name in (UNIT, STRATUM, RECORDS)
     )
-    return SamplingUnits.of(unit if design.unit else None, stratum, records, analysed[in_design])
+    if design.unit:
+        return SamplingUnits.of_clusters(unit, stratum, records, analysed[in_design])
+    born = counts.cells[SET_SIZE] if SET_SIZE in counts.cells else 1 / counts.cells[SHARE]
+    # A baby's co-twins are in the records as often as any baby is.
+    together = 1 + (born.to_numpy(float)[in_design] - 1) * design.sampling_fraction
+    return SamplingUnits.of_records(together, stratum, records, analysed[in_design])

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from multibirth.arrays import Floats, Values, inner_range
-from multibirth.models.contrasts import steps, typical_values
+from multibirth.models.contrasts import groups_of_curve, steps, typical_values
 from multibirth.models.fit import Fit
-from multibirth.models.inference import wald
 from multibirth.models.thin_cells import ThinCells
 from multibirth.results.terms import Product
 
@@ -27,7 +26,7 @@ class Quantity(NamedTuple):
 
 def delta_method(fit: Fit, quantities: list[Quantity]) -> dict[str, Floats]:
     values, gradients = zip(*quantities, strict=True)
-    return wald(values, fit.std_errors(np.array(gradients)), fit.df)
+    return fit.errors(np.array(gradients)).wald(values)
 
 
 def average_risk(fit: Fit, given: Values) -> Quantity:
@@ -59,7 +58,7 @@ def marginal_effects(fit: Fit) -> pd.DataFrame:
 
 def predict(fit: Fit, x: Floats) -> dict[str, Floats]:
     """Probabilities for rows of the model matrix, with intervals made on the link's scale."""
-    eta = wald(x @ fit.predictive_estimates, fit.std_errors(x), fit.df)
+    eta = fit.errors(x).wald(x @ fit.predictive_estimates)
     names = {"estimate": "probability", "conf_low": "conf_low", "conf_high": "conf_high"}
     return {name: fit.link.probability(eta[column]) for column, name in names.items()}
 
@@ -68,14 +67,13 @@ def prediction_grid(fit: Fit, thin: ThinCells) -> pd.DataFrame:
     """Along each variable, a number once for each level of a category that modifies it. The rest are held typical."""
     sample, levels, tables = fit.sample, fit.sample.basis.levels, []
     for variable in sample.basis.variables:
-        by = ""
         if variable in levels:
-            grid = np.arange(len(levels[variable]), dtype=float)
+            grid, groups = np.arange(len(levels[variable]), dtype=float), [("", "", Values())]
         else:
             grid = np.linspace(*inner_range(sample.values[variable], sample.total), GRID_POINTS)
-            by = next((name for name in sample.basis.partners(variable) if name in levels), "")
-        for code, group in enumerate(levels.get(by, [""])):
-            values = typical_values(sample) | {variable: grid} | ({by: np.array([float(code)])} if by else {})
+            groups = list(groups_of_curve(sample, variable))
+        for by, group, given in groups:
+            values = typical_values(sample) | {variable: grid} | given
             where = {"variable": variable, "value": np.nan if variable in levels else grid}
             where |= {"level": levels.get(variable, ""), "by": by, "group": group}  # type: ignore[dict-item]
             x = sample.basis.matrix(values)

@@ -15,7 +15,7 @@ MAX_FAILURES = 5
 
 def contrast_columns(fit: Fit, contrasts: Floats) -> dict[str, Floats]:
     """Estimate, test and interval for each row of weights on the coefficients."""
-    columns = wald(contrasts @ fit.estimates, fit.std_errors(contrasts), fit.df)
+    columns = fit.errors(contrasts).wald(contrasts @ fit.estimates)
     if isinstance(fit.objective, Jeffreys):
         # Wald's approximation fails just where Firth's method is needed.
         columns["conf_low"], columns["conf_high"] = profile_intervals(fit, contrasts)

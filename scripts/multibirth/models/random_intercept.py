@@ -7,8 +7,9 @@ import pandas as pd
 from scipy import special
 
 from multibirth.arrays import Floats, Tables, by_link, sum_by
+from multibirth.models.few_groups import FewGroups
 from multibirth.models.fit import Fit, integrated, plain_supremum
-from multibirth.models.inference import Z, chi_square_test, exponentiated, wald
+from multibirth.models.inference import ENOUGH_DF, Z, chi_square_test, exponentiated, wald
 from multibirth.models.links import LOGIT
 from multibirth.models.quadrature import NODES
 from multibirth.models.solver import maximise
@@ -39,19 +40,22 @@ def _limit(fit: Fit, side: int) -> float:
     """Where the profile likelihood of the standard deviation has fallen by 1.92, by secants on its signed root."""
     top, likelihood = fit.maximum, integrated(fit.sample, fit.link)
     covariance, free = np.linalg.pinv(top.joint_curvature), np.eye(len(top.joint_curvature))[:, :-1]
-    near, near_root = top.spread, 0.0
+    near, near_root, target = top.spread, 0.0, Z
+    if side > 0 and isinstance(few := fit.few, FewGroups) and few.groups - few.spent < ENOUGH_DF:
+        # The estimate is too small by so many errors, as a variance is that divides by n and not by its df.
+        target += (few.spent + 2 / 3) / np.sqrt(2 * (few.groups - few.spent))
     spread = min(max(top.spread + side * Z * np.sqrt(abs(covariance[-1, -1])), top.spread / 4), top.spread + 1)
     for _ in range(MAX_STRIDES):
         start = np.append(top.coefficients + covariance[:-1, -1] / covariance[-1, -1] * (spread - top.spread), spread)
         nodes = next(count for most, count in NODES.items() if spread <= most)
         root = np.sqrt(2 * max(top.value - maximise(replace(likelihood, nodes=nodes), start, free).value, 1e-12))
-        further = spread + (Z - root) * (spread - near) / (root - near_root or 1e-12)
+        further = spread + (target - root) * (spread - near) / (root - near_root or 1e-12)
         further = (
             min(max(further, spread / 4), 4 * spread)
             if side * (further - top.spread) > 0
             else (spread + top.spread) / 2
         )
-        if abs(root - Z) < 0.02:
+        if abs(root - target) < 0.02:
             return float(further)
         if further > MAX_SPREAD:
             return np.inf

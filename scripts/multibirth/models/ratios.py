@@ -3,11 +3,12 @@
 import numpy as np
 
 from multibirth.arrays import Floats, group_rows
-from multibirth.models.inference import wald
+from multibirth.models.inference import Errors
 from multibirth.models.likelihoods import likelihood_of
 from multibirth.models.links import Link
 from multibirth.models.population import Population
 from multibirth.models.rank import redundant_columns, standardise
+from multibirth.models.scores import Scores
 from multibirth.models.solver import maximise
 
 NONE = (np.nan,) * 4
@@ -38,7 +39,16 @@ def adjusted_ratio(population: Population, x: Floats, cases: Floats, size: Float
     influence = np.zeros(len(x))
     influence[held] = (scaled @ direction)[pattern] * (cases[held] - size[held] * fitted)
     df = max(population.df + 1 - scaled.shape[1], 1) if population.design.is_sampled else np.inf
-    found = wald(top.coefficients[-1] * to_original[-1, -1], np.sqrt(population.variance(influence)), df)
+    errors = Errors.plain(np.sqrt([population.variance(influence)]), df)
+    row = np.zeros(len(x), int)
+    row[held] = pattern
+    eta = (scaled @ top.coefficients)[row]
+    chance = link.probability(eta)
+    residual, information = (cases - size * chance) * (size > 0), size * link.derivatives(eta)[0]
+    variance = size * chance * (1 - chance).clip(min=0)
+    scores = Scores(scaled, row, population.records, population.weight, residual, information, variance)
+    errors = population.corrected(scores, np.eye(scaled.shape[1])[-1:] * to_original[-1, -1], errors)
+    found = {name: each[0] for name, each in errors.wald(top.coefficients[-1:] * to_original[-1, -1]).items()}
     return (
         *(float(np.exp(found[name].clip(max=700))) for name in ("estimate", "conf_low", "conf_high")),
         float(found["p_value"]),

@@ -62,10 +62,14 @@ def _against_predicted(fit: Fit, group: Integers, rates: pd.DataFrame, rounding:
     sample = fit.sample
     total, _, expected = group_sums(fit, group).T
     variance = np.bincount(group, sample.total * fit.fitted * (1 - fit.fitted)).clip(min=0) / total**2
+    predicted, rate = fit.shifted(expected / total), fit.shifted(rates["rate"])
+    stretch = np.exp(fit.population_shift) / (1 + expected / total * np.expm1(fit.population_shift)) ** 2
     return rates.assign(
-        predicted=expected / total,
-        residual=rates["rate"] - expected / total,
-        band=np.nan if sample.design.has_robust_errors else Z * np.sqrt(variance + rounding),
+        **{name: fit.shifted(rates[name]) for name in ("rate", "conf_low", "conf_high")},
+        std_error=rates["std_error"] * stretch,
+        predicted=predicted,
+        residual=rate - predicted,
+        band=np.nan if sample.design.has_robust_errors else Z * np.sqrt(variance + rounding) * stretch,
     )
 
 

@@ -44,6 +44,15 @@ class Roc:
         auc, reach = self.auc, Z * _delong_error(self.sample, self.placements)
         return {"auc": auc, "auc_low": np.clip(auc - reach, 0, 1), "auc_high": np.clip(auc + reach, 0, 1)}
 
+    def error(self) -> float:
+        """Of the area of this very score, by linearisation under the study's design."""
+        sample = self.sample
+        if sample.design.is_mixed:
+            return np.nan
+        of_events, of_others = (self.placements - self.auc) / [[self.events.sum()], [self.others.sum()]]
+        influence = np.where(sample.is_event, of_events[sample.pattern], of_others[sample.pattern])
+        return float(sample.errors_by(np.zeros(len(influence), int), influence).as_normal[0])
+
     def curve(self) -> pd.DataFrame:
         """The curve, thinned to even steps along its length."""
         true, false = (np.append(0, np.cumsum(part[::-1])) / part.sum() for part in (self.events, self.others))
@@ -69,7 +78,7 @@ class Roc:
         }
 
 
-def roc_tables(fits: list[Fit], threshold: float) -> Tables:
+def roc_tables(fits: list[Fit], threshold: float | None) -> Tables:
     curves = {fit.link.name: Roc.of(fit.sample, fit.fitted) for fit in fits}
     tables = by_link(
         (name, {"roc": roc.curve(), "classification": classification(fit, roc, threshold)})
@@ -78,19 +87,14 @@ def roc_tables(fits: list[Fit], threshold: float) -> Tables:
     return tables | {"auc_tests": paired_tests(curves)}
 
 
-def classification(fit: Fit, roc: Roc, threshold: float) -> pd.DataFrame:
+def classification(fit: Fit, roc: Roc, threshold: float | None) -> pd.DataFrame:
     """Thresholds are on the scale of the predictions, which for a case-control sample is the population's."""
-
-    def shifted(probability: float, shift: float) -> float:
-        if not shift:
-            return probability
-        return float(fit.link.probability(fit.link.predictor(np.array([probability])) + shift)[0])
-
-    youden = roc.youden_threshold()
+    youden, rule = roc.youden_threshold(), "stated" if threshold else "event rate"
+    threshold = threshold or fit.sample.design.prevalence or fit.sample.events.sum() / fit.sample.total.sum()
     return pd.DataFrame(
         [
-            {"rule": "stated", "threshold": threshold} | roc.confusion(shifted(threshold, -fit.population_shift)),
-            {"rule": "Youden", "threshold": shifted(youden, fit.population_shift)} | roc.confusion(youden),
+            {"rule": rule, "threshold": threshold} | roc.confusion(float(fit.shifted(threshold, -1))),
+            {"rule": "Youden", "threshold": float(fit.shifted(youden))} | roc.confusion(youden),
         ]
     )
 

@@ -49,7 +49,7 @@ class Sample(Population):
             for name, df in analysis.splines.items()
             if name not in constant
         }
-        basis = Basis(terms, levels, knots, intercept=not design.is_conditional)
+        basis = Basis(terms, levels, knots, not design.is_conditional, analysis.centres)
         pattern, first = group_rows(numbers(cells[name]) for name in basis.variables)
         values = {name: numbers(cells[name])[first] for name in basis.variables}
         if len(first) * len(basis.all_columns) > MAX_MATRIX:

@@ -10,19 +10,23 @@ from multibirth.arrays import Flags, Floats, Integers, group_rows, sum_by
 
 @dataclass(frozen=True)
 class SamplingUnits:
-    """Units drawn independently within strata. A unit is a PSU, a cluster, a matched set or one record."""
+    """Units drawn independently within strata. A unit is a PSU, a cluster, a matched set or one delivery."""
 
     unit: Integers  # of each analysed cell
-    draws: Integers  # the like units that each entry of `stratum` stands for: 1, or a cell's records
+    draws: Floats  # the like units that each entry of `stratum` stands for: 1, or a cell's deliveries
     stratum: Integers  # of each unit, those with no analysed record included
-    repeats: Integers  # how often each analysed cell's record occurs in its unit
+    repeats: Floats  # how often each analysed cell's record occurs in its unit
+    together: Floats | float = 1.0  # how many of its records are one delivery's
 
     @classmethod
-    def of(cls, unit: Integers | None, stratum: Integers, records: Integers, analysed: Flags) -> Self:
-        if unit is None:
-            return cls(np.flatnonzero(analysed), records, stratum, np.ones_like(records[analysed]))
+    def of_clusters(cls, unit: Integers, stratum: Integers, records: Integers, analysed: Flags) -> Self:
         unit, first = group_rows([stratum, unit])
-        return cls(unit[analysed], np.ones_like(first), stratum[first], records[analysed])
+        return cls(unit[analysed], np.ones(len(first)), stratum[first], records[analysed])
+
+    @classmethod
+    def of_records(cls, together: Floats, stratum: Integers, records: Integers, analysed: Flags) -> Self:
+        """Twins whose rows cannot be paired still come `together`, and are taken to be alike."""
+        return cls(np.flatnonzero(analysed), records / together, stratum, together[analysed], together[analysed])
 
     @property
     def units_by_stratum(self) -> Floats:
@@ -32,21 +36,27 @@ class SamplingUnits:
     def df(self) -> int:
         """Units less strata, among those with an analysed record."""
         present = np.flatnonzero(np.bincount(self.unit))
-        return int(self.draws[present].sum() - np.count_nonzero(np.bincount(self.stratum[present])))
+        return round(self.draws[present].sum() - np.count_nonzero(np.bincount(self.stratum[present])))
+
+    def totals(self, influence: Floats) -> Floats:
+        """Of each unit, given one record's contribution in each cell."""
+        return sum_by(self.unit, influence * self.repeats[:, None], len(self.draws))
 
     def variance(self, influence: Floats) -> Floats:
-        """The covariance of a total that is zero in this sample, given one record's contribution in each cell."""
-        totals = sum_by(self.unit, influence * self.repeats[:, None], len(self.draws))
+        """The covariance of a total that is zero in this sample."""
+        return self.variance_of(self.totals(influence))
+
+    def variance_of(self, totals: Floats) -> Floats:
         units = self.units_by_stratum
         # A lonely PSU is centred at the grand mean, which is zero.
         means = sum_by(self.stratum, totals * self.draws[:, None]) * ((units > 1) / units.clip(min=1))[:, None]
         centred = totals - means[self.stratum]
-        inflation = units / (units - 1).clip(min=1)
+        inflation = units.clip(min=1) / (units - 1).clip(min=1)
         return (centred.T * (self.draws * inflation[self.stratum])) @ centred
 
     def strata_in_order(self, content: Integers) -> list[Integers]:
         """The units of each stratum, ordered by a hash of their cells. Those that tie are alike."""
-        held, by_stratum = self.draws.astype(np.uint64), np.zeros(self.stratum.max() + 1, np.uint64)
+        held, by_stratum = np.ceil(self.draws).astype(np.uint64), np.zeros(self.stratum.max() + 1, np.uint64)
         np.add.at(held, self.unit, content)
         np.add.at(by_stratum, self.stratum, held)
         order = np.lexsort((held, self.stratum, by_stratum[self.stratum]))
@@ -60,7 +70,7 @@ class SamplingUnits:
         times = np.ones(len(self.draws))
         for members in strata:
             draws = self.draws[members]
-            if (units := draws.sum()) > 1:
-                drawn = units - 1 if rescaled else units
-                times[members] = random.multinomial(drawn, draws / units) / draws * units / drawn
+            if (units := draws.sum()) > 1.5:
+                drawn = round(units) - rescaled
+                times[members] = random.multinomial(drawn, draws / units) / draws.clip(min=1e-300) * units / drawn
         return times[self.unit]

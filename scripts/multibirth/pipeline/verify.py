@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
 from multibirth.arrays import Tables
 from multibirth.audit.claims import load_claims
@@ -23,12 +24,12 @@ from multibirth.refusal import Refusal
 from multibirth.results.tables import as_csv, registered
 from multibirth.study.answers import Answers
 
-# By release, the tables whose method has changed since. Only their checksums can vouch for them.
-_SINCE_0_2 = (
-    "pooled rates two_way_rates association_tests characteristics bootstrap_auc bootstrap_selection "
-    "imputed_coefficients"
-)
-CHANGED_SINCE = {"0.1.0": f"calibration binned_residuals audit {_SINCE_0_2}", "0.2.0": _SINCE_0_2}
+# In a run of an earlier release, only checksums can vouch for the tables whose rows have changed since.
+_SINCE_0_3 = "classification bootstrap_auc bootstrap_selection imputed_coefficients"
+_SINCE_0_2 = f"pooled rates two_way_rates association_tests characteristics {_SINCE_0_3}"
+CHANGED_SINCE = {"0.1.0": f"calibration binned_residuals audit {_SINCE_0_2}", "0.2.0": _SINCE_0_2, "0.3.0": _SINCE_0_3}
+# Unless its model is ordinary, its intervals, curves and criteria have changed too. These columns have not.
+SETTLED = {"flow": "records", "models": "n events deviance auc", "coefficients": "estimate", "baby_risks": "risk"}
 
 
 def verify_folder(folder: Path) -> dict[str, list[str]]:
@@ -60,10 +61,30 @@ def _differences(outputs: Outputs) -> Iterator[str]:
     changed = CHANGED_SINCE.get(recorded["versions"]["multibirth"], "").split() if kind != "audit" else []
     made = {Path(name).name for name in recorded["outputs"]}
     compared = [name for name in texts if not changed or (name in made and Path(name).stem not in changed)]
-    yield from filter(None, (_first_difference(outputs.results / name, texts[name]) for name in compared))
+    is_settled = changed and kind == "study" and not _is_ordinary(recorded["study"])
+    for name in compared:
+        columns = SETTLED.get(Path(name).stem, "").split() if is_settled else None
+        if columns != [] and (difference := _first_difference(outputs.results / name, texts[name], columns)):
+            yield difference
     for path in sorted(outputs.results.glob("*.csv")):
         if path.name not in texts:
             yield f"{path.name} is among the results, but is no table of this run"
+
+
+def _is_ordinary(study: dict[str, Any]) -> bool:
+    keys = [
+        "survey",
+        "cluster",
+        "sample_of_babies",
+        "random_intercept",
+        "case_control",
+        "splines",
+        "method",
+        "babies",
+        "twinning",
+    ]
+    is_centred = any(each.get("subtract") for each in study["variables"].values())
+    return not (any(map(study.get, keys)) or is_centred or {"log", "identity"} & set(study["links"]))
 
 
 def _recompute(kind: str, paths: list[Path], answers: dict[str, str]) -> tuple[list[Path], Tables, bool]:
@@ -77,13 +98,13 @@ def _recompute(kind: str, paths: list[Path], answers: dict[str, str]) -> tuple[l
     return inputs.files, compute(inputs), inputs.study.synthetic
 
 
-def _first_difference(path: Path, recomputed: str) -> str | None:
+def _first_difference(path: Path, recomputed: str, columns: list[str] | None) -> str | None:
     fresh = list(csv.DictReader(io.StringIO(recomputed)))
     if not path.is_file():
         return f"{path.name} comes out of the recomputation, but is not among the results" if fresh else None
     stored = csv.DictReader(io.StringIO(path.read_text("utf-8", errors="replace")), restval="")
     for line, (old, new) in enumerate(zip_longest(stored, fresh, fillvalue=dict[str, str]()), start=2):
-        for column in old or new:
+        for column in columns or old or new:
             was, now = old.get(column, ""), new.get(column, "")
             if was != now and not _close(was, now):
                 return f'{path.name}, line {line}, column "{column}" reads "{was}", but recomputes as "{now}"'

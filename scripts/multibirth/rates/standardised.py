@@ -49,7 +49,7 @@ class ByAge:
         """To these shares, or else those of all the records. Blank for a group that lacks one of their bands."""
         shares = self.total.sum(axis=0) / self.total.sum() if shares is None else shares
         rate = np.where(shares > 0, self.rate, 0) @ shares
-        variance = self.population.variance_by(self.group, shares[self.band] * self.residuals)
+        variance = self.population.errors_by(self.group, shares[self.band] * self.residuals, self.known).as_normal ** 2
         # Fay and Feuer's gamma interval, which allows for one more event in the thinnest band.
         step = np.divide(shares, self.total, out=np.zeros_like(self.total), where=self.total > 0).max(axis=1)
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -94,6 +94,7 @@ class ByAge:
         }
         row: dict[str, float] = {}
         for name, (value, influence) in parts.items():
-            limits = wald(value, np.sqrt(self.population.variance(influence * counted)), self.population.df)
+            errors = self.population.errors_by(np.zeros(len(end), int), influence * counted, counted / totals[end])
+            limits = wald(value, errors.corrected[0], errors.df[0])
             row |= {name: value, f"{name}_low": float(limits["conf_low"]), f"{name}_high": float(limits["conf_high"])}
         return pd.DataFrame([row])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, TypeVar
 
 Kind = TypeVar("Kind")
@@ -10,11 +11,20 @@ Kind = TypeVar("Kind")
 @dataclass
 class Paragraph:
     text: str
+    refers_to: "list[Table | Figure]" = field(default_factory=list)  # named at its end
+
+
+@dataclass
+class Prompt:
+    """What only the author of a manuscript can write."""
+
+    text: str
 
 
 @dataclass
 class Heading:
     text: str
+    level: int = 1
 
 
 @dataclass
@@ -24,13 +34,13 @@ class Points:
     warning: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     caption: str
     header: list[str]
     rows: list[list[str]]  # a row of one cell is a subheading
     note: str = ""
-    label: str = ""  # left empty, it is numbered as a supplement
+    label: str = ""  # left empty, it is numbered in reading order
     text_columns: int = 1
     folded: bool = False
 
@@ -41,7 +51,7 @@ class Table:
         return [max(map(len, column)) for column in zip(header, *full_rows, strict=True)]
 
 
-@dataclass
+@dataclass(eq=False)
 class Figure:
     name: str
     caption: str
@@ -69,13 +79,18 @@ class Calculator:
     recipe: dict[str, Any]
 
 
-Block = Paragraph | Heading | Points | Table | Figure | Card | Listing | Calculator
+Block = Paragraph | Prompt | Heading | Points | Table | Figure | Card | Listing | Calculator
 
 
 @dataclass
 class Section:
     title: str
     blocks: list[Block]
+    folded: bool = False  # an appendix, whose tables and figures are numbered from S1
+
+
+def _heads_nothing(block: Block, following: Block) -> bool:
+    return isinstance(block, Heading) and isinstance(following, Heading) and following.level <= block.level
 
 
 @dataclass
@@ -84,23 +99,35 @@ class Document:
     sections: list[Section]
     banner: str = ""
     figures: dict[str, str] = field(default_factory=dict)
+    is_numbered: bool = False  # its blocks come from another document, and keep their numbers
 
     def __post_init__(self) -> None:
         """Drop what does not apply to this study, and number what is left."""
         for section in self.sections:
             kept = [block for block in section.blocks if self._has_content(block)]
             following = [*kept[1:], Heading("")]
-            section.blocks = [a for a, b in zip(kept, following, strict=False) if not type(a) is type(b) is Heading]
+            section.blocks = [a for a, b in zip(kept, following, strict=False) if not _heads_nothing(a, b)]
         self.sections = [section for section in self.sections if section.blocks]
+        if not self.is_numbered:
+            self._number()
+
+    def _number(self) -> None:
         for figure in self.blocks(Figure):
             figure.svg = self.figures[figure.name]
-        numbered: list[list[Table] | list[Figure]] = [list(self.blocks(Table)), list(self.blocks(Figure))]
-        for blocks in numbered:
-            prefix = "S" if any(block.label for block in blocks) else ""
-            for block in blocks:
-                block.caption = block.caption.rstrip(".") + "."
-            for number, block in enumerate([block for block in blocks if not block.label], start=1):
-                block.label = f"{type(block).__name__} {prefix}{number}"
+        for block in self.numbered:
+            block.caption = block.caption.rstrip(".") + "."
+        for kind, prefix in product((Table, Figure), ("", "S")):
+            own = (section for section in self.sections if section.folded == bool(prefix))
+            blocks: list[Any] = [block for section in own for block in section.blocks if isinstance(block, kind)]
+            last = max((int(block.label.split()[1]) for block in blocks if block.label), default=0)
+            for number, block in enumerate([block for block in blocks if not block.label], start=last + 1):
+                block.label = f"{kind.__name__} {prefix}{number}"
+        for paragraph in self.blocks(Paragraph):
+            paragraph.refers_to = [block for block in paragraph.refers_to if self._has_content(block)]
+
+    @property
+    def numbered(self) -> list[Table | Figure]:
+        return [block for section in self.sections for block in section.blocks if isinstance(block, Table | Figure)]
 
     def blocks(self, kind: type[Kind]) -> Iterator[Kind]:
         return (block for section in self.sections for block in section.blocks if isinstance(block, kind))

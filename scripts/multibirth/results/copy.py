@@ -1,18 +1,21 @@
 """A study's results as one copy of its report may show them, with the study's own names for things."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Tables
+from multibirth.arrays import Tables, round_step
 from multibirth.models.inference import RATIOS
 from multibirth.results.digits import capital, count, plain
 from multibirth.results.hiding.rules import tables_of_copy
 from multibirth.results.hiding.small_counts import SmallCounts
+from multibirth.results.order import with_levels_in_order
 from multibirth.results.terms import OUTCOME, RARE, Factor, Formula, Product
 from multibirth.study.analysis import Analysis
 from multibirth.study.design import Design
@@ -24,6 +27,13 @@ SYNTHETIC = (
     "replication."
 )
 LINK_NAMES = {"cloglog": "complementary log-log", "identity": "linear probability"}
+BY_LEVEL = ("rates", "plurality_rates", "standardised_rates", "zygosity_by_level", "group_estimates")
+USUAL_SPREAD = (0.3, 15)  # the standard deviations at which one unit of a number is a step that means something
+
+
+class Step(NamedTuple):
+    size: float
+    words: str
 
 
 @dataclass(frozen=True)
@@ -39,10 +49,10 @@ class Results:
     @classmethod
     def copies(cls, name: str, study: Study, tables: Tables) -> tuple[Self, Self]:
         """The shared one and the exact one."""
-        exact = cls(name, study, tables_of_copy(tables, None))
+        exact = cls(name, study, _for_reading(tables_of_copy(tables, None), study))
         if study.synthetic or study.hide_below == 1:
             return exact, exact
-        shared = tables_of_copy(tables, SmallCounts(tables, study))
+        shared = _for_reading(tables_of_copy(tables, SmallCounts(tables, study)), study)
         abridged = {
             name for name, rows in shared.items() if rows["hidden"].any() or len(rows) < len(exact.tables[name])
         }
@@ -125,7 +135,54 @@ class Results:
 
     def factor(self, factor: Factor, verb: str = ": ") -> str:
         label = self.label(factor.variable)
-        return label + "'" * factor.curve if factor.level is None else f"{label}{verb}{factor.level}"
+        if factor.level is None:
+            return label + "'" * factor.curve
+        return f"{label}{verb}{self.value(factor.variable, factor.level)}"
+
+    def value(self, variable: str, value: str | float) -> str:
+        """A level as it is, and a number as a reader would say it."""
+        if self.study.variables[variable].is_categorical:
+            return str(value)
+        years = self._years_a_unit(variable)
+        if years > 1:
+            return f"{plain(float(value) * years)} years"
+        return plain(float(value)) + " months" * math.isclose(years, 1 / 12)
+
+    def step(self, variable: str) -> Step:
+        """The step of a number for which its effect is told."""
+        unit, years = self.study.variables[variable].unit, self._years_a_unit(variable)
+        if years and not unit:
+            return Step(1, "year") if years == 1 else Step(5 / years, "5 years")
+        unit = unit or ("year" if variable == "year" else "unit")
+        is_whole = all(row.is_whole for row in self.rows("private/variables", variable=variable))
+        for row in self.rows("private/scales", variable=variable):
+            if row.spread > USUAL_SPREAD[1] or (0 < row.spread < USUAL_SPREAD[0] and not is_whole):
+                size, is_a_word = (
+                    float(round_step(row.spread / 2)),
+                    len(unit) > 2 and unit.isalpha() and unit[-1] != "s",
+                )
+                return Step(size, f"{plain(size)} {unit}{'s' * is_a_word}")
+        return Step(1, unit)
+
+    def _years_a_unit(self, variable: str) -> float:
+        """0 unless it is the mother's age, in a unit that the study does not name."""
+        if variable != self.study.age_variable or self.study.variables[variable].unit:
+            return 0
+        return next((row.years_a_unit for row in self.rows("private/scales") if row.years_a_unit > 0), 0)
+
+    def effects(self, name: str, **where: object) -> list[Any]:
+        """The rows of a table of effects, with each slope taken over its variable's step."""
+        found = []
+        for row in self.rows(name, **where):
+            size, figures = 1 if row.level else self.step(row.variable).size, row._asdict()
+            sums = {key: size * figures[key] for key in ("estimate", "conf_low", "conf_high")}
+            with np.errstate(over="ignore"):
+                ratios = {key: float(np.float64(each) ** size) for key, each in figures.items() if "_ratio" in key}
+            found.append(row._replace(**sums, **ratios))
+        return found
+
+    def within(self, row: Any) -> str:
+        return ", ".join(map(self.factor, row.within.factors))
 
     def term(self, term: Product) -> str:
         """Such as `age × religion: Christianity`."""
@@ -134,17 +191,17 @@ class Results:
     def model_name(self, formula: Formula) -> str:
         return " + ".join(map(self.term, formula.terms)) or "intercept only"
 
-    def effect(self, row: Any) -> str:
-        """A row of the effects table, such as `age, per year (religion: Islam)`."""
-        unit = self.study.variables[row.variable].unit or "unit"
-        move = f": {row.level} vs {row.versus}" if row.level else f", per {unit}"
-        within = ", ".join(map(self.factor, row.within.factors))
-        return f"{self.label(row.variable)}{move}" + (f" ({within})" if within else "")
-
     @property
     def terms(self) -> list[Term]:
         """Those that were fitted: a variable that never varies takes its terms with it."""
         return [term.variables for term in self.model.formula.terms] if self.study.model else []
+
+    @property
+    def corrects_errors(self) -> bool:
+        return any(
+            row.std_error_corrected > 0 and row.std_error_corrected != row.std_error
+            for row in self.rows("coefficients")
+        )
 
     @property
     def references(self) -> dict[str, str]:
@@ -162,11 +219,15 @@ class Results:
 
     def held_typical(self, but: str) -> str:
         values = (
-            f"{self.label(row.variable)} {plain(row.typical) if row.range else row.typical_level or RARE}"
+            self.factor(Factor(row.variable, str(row.typical) if row.range else row.typical_level or RARE), " ")
             for row in self.rows("private/variables")
             if row.variable != but
         )
         return ", ".join(values)
+
+
+def _for_reading(tables: Tables, study: Study) -> Tables:
+    return tables | {name: with_levels_in_order(tables[name], study.variables) for name in BY_LEVEL}
 
 
 def link_name(link: str) -> str:

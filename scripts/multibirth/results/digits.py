@@ -2,10 +2,12 @@
 
 import math
 
+from multibirth.arrays import to_digits
 from multibirth.models.inference import ALPHA
 
 BLANK = "–"
 HIDDEN = "hidden"
+NO_INTERVAL = "(no interval)"
 
 
 def fixed(value: float, decimals: int) -> str:
@@ -71,7 +73,7 @@ def interval(value: float, low: float, high: float, least: int = 0, lead: str = 
     if math.isnan(value):
         return BLANK
     if math.isnan(low) and math.isnan(high):
-        return fixed(value, decimals_for(value, 3, least))
+        return f"{fixed(value, decimals_for(value, 3, least) if value else least)} {NO_INTERVAL}"
     decimals = decimals_for(high - low, 2, least)
     return f"{fixed(value, decimals)} ({lead}{fixed(low, decimals)} to {fixed(high, decimals)})"
 
@@ -80,6 +82,8 @@ def ratio(value: float, low: float, high: float, lead: str = "") -> str:
     """Like `interval`, but a small limit never rounds to 0."""
     if math.isnan(value):
         return BLANK
+    if math.isnan(low) and math.isnan(high):
+        return interval(value, low, high, 2)
     decimals = decimals_for(high - low, 2, 2)
 
     def show(each: float) -> str:
@@ -92,7 +96,7 @@ def ratio(value: float, low: float, high: float, lead: str = "") -> str:
 
 def coarse_interval(value: float, low: float, high: float, lead: str = "") -> str:
     """Figures that were rounded to two digits are printed with no more. Empty for any others."""
-    if not all(math.isclose(each, float(f"{each:.2g}"), rel_tol=1e-9) for each in (value, low, high)):
+    if not all(math.isclose(each, float(to_digits(each, 2)), rel_tol=1e-9) for each in (value, low, high)):
         return ""
     return f"{number(value, 2)} ({lead}{number(low, 2)} to {number(high, 2)})"
 

@@ -42,6 +42,7 @@ class Sharing(Enum):
     FITTED = "unless the model gives counts back"
     PREDICTED = "less rows that tell of a few records"
     CURVES = "unless one outcome is rare"
+    SHAPES = "less curves that tell of a few records, and unless one outcome is rare"
     GROUPED = "as larger groups, with rounded counts"
     GROUPED_ROC = "as a line through those groups"
     INFLUENCE = "with rounded counts, and no largest value"
@@ -71,7 +72,8 @@ def _interval(name: str) -> str:
 
 
 _WALD = "estimate std_error statistic p_value conf_low conf_high"
-_ODDS = f"{_WALD} {_interval('odds_ratio')}"
+_CORRECTED = f"{_WALD} std_error_corrected df"
+_ODDS = f"{_CORRECTED} {_interval('odds_ratio')}"
 _TEST = "test statistic df df_denominator p_value"
 _RATE = "events nonevents rate std_error conf_low conf_high"
 _ZYGOSITY = (
@@ -83,6 +85,7 @@ _CHANCE = "probability conf_low conf_high"
 _RANKING = ResultTable("link model", "aic delta weight parameters separated all_listed", Sharing.RANKING, "is_best")
 _RISK_GROUPS = ResultTable("link predicted", f"{_RATE} residual band", Sharing.GROUPED)
 _THIN = "thin"  # whether a few records settle the row by themselves
+_EFFECTS = ResultTable("link term level within", f"variable versus {_RATIOS}", Sharing.EFFECTS, for_rule=_THIN)
 _MODEL = "thin_terms smallest_cell"
 _MODIFICATION = ("odds_ratio", "risk_difference", "ratio_of_odds_ratios", "reri", "difference_of_differences")
 CONFUSION = ["true_positive", "false_negative", "false_positive", "true_negative"]
@@ -167,8 +170,8 @@ STEPS = {
     "estimate_effects": {
         "models": ResultTable(
             "link",
-            f"method n events df_residual deviance null_deviance aic bic {_interval('auc')} parameters patterns "
-            "design_df separated df_test collapsed_errors dispersion pearson_dispersion deviance_p",
+            f"method n events df_residual deviance null_deviance aic bic {_interval('auc')} {_interval('auc_new')} "
+            "parameters patterns design_df separated df_test collapsed_errors dispersion pearson_dispersion deviance_p",
             Sharing.FIT,
             unwritten="formula",
             for_rule=_MODEL,
@@ -177,11 +180,18 @@ STEPS = {
             "link term", f"{_RATIOS} profile_low profile_high estimator", Sharing.TERMS, for_rule=_THIN
         ),
         "term_tests": ResultTable("link term", _TEST, Sharing.WHOLE_TERMS),
-        "effects": ResultTable("link term within", f"variable level versus {_RATIOS}", Sharing.EFFECTS, for_rule=_THIN),
+        "effects": _EFFECTS,
+        "effects_at_ends": _EFFECTS,
+        "curve_shapes": ResultTable(
+            "link variable group start",
+            "by end start_chance end_chance estimate p_value",
+            Sharing.SHAPES,
+            for_rule=_THIN,
+        ),
         "slopes": ResultTable("link variable within", _RATIOS, Sharing.NEVER),
         "odds_ratios": ResultTable(
-            "term within",
-            f"variable level versus {_ODDS} {_interval('crude_odds_ratio')} crude_p_value crude_method",
+            "term level within",
+            f"variable versus {_ODDS} {_interval('crude_odds_ratio')} crude_p_value crude_method",
             Sharing.CRUDE,
             for_rule=f"{_THIN} crude_{_THIN}",
         ),
@@ -191,12 +201,12 @@ STEPS = {
             Sharing.PREDICTED,
             for_rule=_THIN,
         ),
-        "marginal_effects": ResultTable("link term", _WALD, Sharing.AVERAGED),
+        "marginal_effects": ResultTable("link term", _CORRECTED, Sharing.AVERAGED),
         "predictions": ResultTable(
             "link variable value level group", f"by {_CHANCE}", Sharing.PREDICTED, for_rule=_THIN
         ),
         "private/variables": ResultTable(
-            "link variable hide_below", "typical typical_level range levels knots", Sharing.FITTED
+            "link variable hide_below", "typical typical_level range levels knots is_whole", Sharing.FITTED
         ),
         "private/columns": ResultTable(
             "link variables parts hide_below", "overlaps estimate error aliases multiplier", Sharing.FITTED
@@ -249,7 +259,9 @@ STEPS = {
         "bootstrap_selection": ResultTable("link model", "wins share", Sharing.WINNERS),
     },
     "impute": {
-        "imputed_coefficients": ResultTable("link term", f"{_ODDS} df missing_information n method", Sharing.IMPUTED),
+        "imputed_coefficients": ResultTable(
+            "link term", f"{_WALD} {_interval('odds_ratio')} df missing_information n method", Sharing.IMPUTED
+        ),
     },
     "audit_claims": {
         "audit": ResultTable(

@@ -8,8 +8,8 @@ import pandas as pd
 
 from multibirth.arrays import Tables, by_link
 from multibirth.models.fit import Fit, likelihood, supremum
-from multibirth.models.inference import ALPHA
 from multibirth.models.likelihoods import Binomial, Jeffreys
+from multibirth.models.optimism import area_in_new_records
 from multibirth.models.population import content_of
 from multibirth.models.roc import Roc
 from multibirth.models.sample import Sample
@@ -51,7 +51,10 @@ class Replicates:
         if self.areas:
             inside, outside = np.array(self.areas).T
             apparent, optimism = Roc.of(self.fit.sample, self.fit.fitted).auc, (inside - outside).mean()
-            low, high = np.quantile(inside, [ALPHA / 2, 1 - ALPHA / 2]) - optimism
+            # The resamples' percentiles miss how far optimism itself varies, and with few events that is most of it.
+            error = float(inside.std(ddof=1))
+            new = area_in_new_records(self.fit, apparent, max(error, Roc.of(self.fit.sample, self.fit.fitted).error()))
+            low, high = min(new["auc_new_low"], apparent - optimism), max(new["auc_new_high"], apparent - optimism)
             row = {"auc": apparent, "optimism": optimism, "corrected_auc": apparent - optimism}
             tables["bootstrap_auc"] = pd.DataFrame(
                 [row | {"conf_low": low, "conf_high": high, "replicates": len(inside)}]

@@ -3,11 +3,12 @@
 import heapq
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from multibirth.models.fit import supremum
-from multibirth.models.information import minus_twice_log_likelihood, parameter_count
+from multibirth.models.information import Clustering, clustering, minus_twice_log_likelihood, parameter_count
 from multibirth.models.links import Link
 from multibirth.models.nested import warm_start
 from multibirth.models.sample import Sample
@@ -51,6 +52,15 @@ class Search:
     original: "Search | None" = None  # where the sample is a resample, the search of the records themselves
     advance: Callable[[int], object] = lambda _: None  # told of each model fitted
 
+    @cached_property
+    def clusters(self) -> Clustering | None:
+        """Design effects belong to the design, so a resample keeps those of the records."""
+        if self.original:
+            return self.original.clusters
+        if self.sample.design.criterion != "QIC":
+            return None
+        return clustering(self.sample, self.link, supremum(self.sample, self.link))
+
     def winner(self) -> Candidate:
         terms = self.sample.basis.terms
         return (self.ranking(terms) if self.sample.design.is_sampled else self.best(terms, 1))[0]
@@ -77,10 +87,9 @@ class Search:
                 )
             deviance = minus_twice_log_likelihood(self.sample, self.link, -2 * maximum.value)
             if self.original and self.sample.design.is_sampled:
-                # Design effects belong to the design, so a resample keeps those of the records.
                 effective_parameters = self.original._fit(terms, None).effective_parameters
             else:
-                effective_parameters = parameter_count(self.sample, self.link, columns, maximum)
+                effective_parameters = parameter_count(self.sample, self.link, columns, maximum, self.clusters)
             self.fitted[tuple(terms)] = Candidate(terms, columns, maximum, deviance, effective_parameters)
             self.advance(1)
         return self.fitted[tuple(terms)]
@@ -90,20 +99,23 @@ class Search:
         seen: list[Candidate] = []
         best_negated: list[float] = []
 
-        def may_rank(deviance: float, fixed: set[Term]) -> bool:
-            bound = deviance + 2 * len(self.sample.columns(list(fixed)))
+        def may_rank(model: Candidate, fixed: set[Term]) -> bool:
+            columns = self.sample.columns(list(fixed))
+            # The identity link's design effects are over its residual variance, which is highest with no terms.
+            widest = self._fit([], None).maximum if self.clusters else model.maximum
+            bound = model.deviance + 2 * parameter_count(self.sample, self.link, columns, widest, self.clusters)
             return len(best_negated) < kept or bound <= -best_negated[0] + 1e-6
 
         def visit(model: Candidate, fixed: set[Term]) -> None:
             seen.append(model)
             (heapq.heappush if len(best_negated) < kept else heapq.heappushpop)(best_negated, -model.aic)
-            if not may_rank(model.deviance, fixed):
+            if not may_rank(model, fixed):
                 return
             # The largest branches lose the strongest terms, and are searched last, when the bound is tight.
             free = sorted((t for t in model.terms if t not in fixed), key=lambda t: -self._strength(model, t))
             for place in reversed(range(len(free))):
                 held = fixed | {t for t in model.terms for stays in free[:place] if set(t) <= set(stays)}
-                if free[place] not in held and may_rank(model.deviance, held):
+                if free[place] not in held and may_rank(model, held):
                     visit(self._fit([t for t in model.terms if not set(free[place]) <= set(t)], model), held)
 
         visit(self._fit(terms, None), set())

@@ -23,6 +23,7 @@ class Analysis:
     outcome: Outcome
     terms: list[Term]
     splines: dict[str, int]
+    centres: dict[str, float]
     complete_in: list[str]  # a record is analysed if these variables are known
     links: list[str]
     method: str | None

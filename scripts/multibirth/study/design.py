@@ -14,10 +14,12 @@ class Design:
     strata: str | None = None
     prevalence: float | None = None  # in the population, where the records were sampled on the outcome
     grouping: str | None = None  # the variable whose levels have a random intercept, where they are not the units
+    sampling_fraction: float = 1  # of babies. At 1, twins always come together, which gives the widest intervals
 
     unit_name: ClassVar[str] = "record"
+    criterion: ClassVar[str] = "AIC"  # what ranks models
     has_robust_errors: ClassVar[bool] = False  # and so no likelihood-ratio test, profile or DeLong interval
-    is_sampled: ClassVar[bool] = False  # t tests and a design-based AIC, and incomplete records keep their place
+    is_sampled: ClassVar[bool] = False  # t tests, and incomplete records keep their place
     is_survey: ClassVar[bool] = False  # filtered records keep theirs too, and resamples are Rao and Wu's
     is_conditional: ClassVar[bool] = False  # no intercept, and so no predictions
     is_mixed: ClassVar[bool] = False  # a random intercept
@@ -53,10 +55,11 @@ class Design:
 
 class Clustered(Design):
     unit_name = "cluster"
+    criterion = "QIC"
     has_robust_errors = True
 
     def errors_in_words(self, df: str, units: str) -> str:
-        return f"Errors were robust to clustering by {self.unit}, among {units} clusters."
+        return f"Errors were robust to clustering by {self.unit}, among {units} clusters (Liang and Zeger 1986)."
 
 
 class Matched(Design):
@@ -70,14 +73,20 @@ class RandomIntercept(Design):
 
 
 class SampleOfBabies(Design):
+    criterion = "design-based AIC"
     has_robust_errors = is_sampled = True
 
     def errors_in_words(self, df: str, units: str) -> str:
-        return "As the babies were a sample, 1/plurality was a sampling weight, and errors were linearised accordingly."
+        drawn = f"of {100 * self.sampling_fraction:g}%" if self.sampling_fraction < 1 else "of unstated size"
+        return (
+            f"As the babies were a sample {drawn}, 1/plurality was a sampling weight. Errors were linearised, and "
+            "allowed for both twins being drawn."
+        )
 
 
 class Survey(Design):
     unit_name = "sampling unit"
+    criterion = "design-based AIC"
     has_robust_errors = is_sampled = is_survey = True
 
     @property
@@ -89,5 +98,5 @@ class Survey(Design):
         parts = ", ".join(name for name, column in columns.items() if column)
         return (
             f"Errors were linearised under the survey's design ({parts or 'a simple random sample'}), with excluded "
-            f"records kept in it, and t tests had {df} degrees of freedom."
+            f"records kept in it (Binder 1983). Tests had {df} degrees of freedom, unless corrected."
         )

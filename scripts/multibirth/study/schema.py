@@ -1,11 +1,12 @@
 """A whole study: its coding, its model and the analyses that it asks for."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
 
 from multibirth.study.analysis import MAIN, Analysis, Unit
 from multibirth.study.coding import Coding
@@ -47,23 +48,31 @@ class Study(Coding):
         None, description="The estimator. Left out: `ml`, and `firth` where the data are separated."
     )
     splines: dict[str, int] = Field({}, description="Numeric variables to fit as natural splines, with 2 to 6 df each.")
-    sample_of_babies: bool = Field(
-        False, description="The rows are a sample of babies, so 1/plurality is a sampling weight, with errors to match."
+    sample_of_babies: bool | float = Field(
+        False,
+        description="The rows are a sample of babies, so 1/plurality is a sampling weight. Give the fraction that was "
+        "drawn, as in `0.01`. `true` allows for any, with wider intervals.",
     )
     selection: bool = Field(True, description="Rank the subsets of the model's terms by AIC.")
-    threshold: float = Field(0.5, gt=0, lt=1, description="The probability above which an event is predicted.")
+    threshold: float | None = Field(
+        None, gt=0, lt=1, description="The probability above which an event is predicted. Left out: the event's rate."
+    )
     bootstrap: Bootstrap | None = Field(None, description="Correct the AUC for optimism and count selection wins.")
     imputation: Imputation | None = Field(None, description="Impute missing predictors, beside the complete cases.")
     seed: int = Field(1, ge=0, description="The seed of the bootstrap and the imputation.")
     hide_below: int = Field(
         5, ge=1, description="Shared files hide what rests on fewer records than this. 1 hides nothing."
     )
+    numbering: Literal["reading", "paper"] = Field(
+        "reading",
+        description="`paper` opens the report with the Nigerian study's tables and figures, under its numbers.",
+    )
     claims: str | None = Field(None, description="A claims file to audit against this study's fit.")
 
     @property
     def design(self) -> Design:
         if self.sample_of_babies:
-            return SampleOfBabies()
+            return SampleOfBabies(sampling_fraction=float(self.sample_of_babies))
         return replace(super().design, prevalence=self.case_control.prevalence if self.case_control else None)
 
     @cached_property
@@ -94,6 +103,7 @@ class Study(Coding):
                     outcome=self.coding.outcome,
                     terms=terms,
                     splines={variable: df for variable, df in self.splines.items() if (variable,) in terms},
+                    centres={name: each.centre for name, each in self.variables.items() if each.subtract},
                     complete_in=list(
                         dict.fromkeys([*variables_of(main + terms), *filter(None, [self.design.grouping])])
                     ),
@@ -125,6 +135,15 @@ class Study(Coding):
         if version != FORMAT:
             raise ValueError(f"this release reads format {FORMAT}, not {version}. Upgrade multibirth.")
         return version
+
+    @field_validator("sample_of_babies", mode="before")
+    @classmethod
+    def _a_fraction(cls, given: Any) -> Any:
+        with suppress(ValidationError):
+            return TypeAdapter(bool).validate_python(given)
+        with suppress(ValidationError):
+            return TypeAdapter(Annotated[float, Field(gt=0, le=1)]).validate_python(given)
+        raise ValueError("give the fraction of all babies that was drawn, such as 0.01 for 1%, or else true.")
 
     _parses = field_validator("model")(checked_formula)
 

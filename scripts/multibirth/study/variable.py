@@ -52,7 +52,9 @@ class Variable(Keys):
         description="For a predictor named like a consequence of twins, such as birthweight: `true` if it is one and "
         "is meant, `false` if it was settled before the pregnancy.",
     )
-    subtract: float = Field(default=0, description="Subtract this, to centre the variable.")
+    subtract: float = Field(
+        default=0, description="The model subtracts this, to centre the variable. Reports still give its real values."
+    )
     divide_by: float = Field(default=1, gt=0, description="Then divide by this, such as 12 for months to years.")
     bands: Annotated[list[float], BeforeValidator(as_list)] = Field(
         default=[], description="Then cut into bands that start at these values: `[20, 35]` makes three."
@@ -111,6 +113,11 @@ class Variable(Keys):
         levels = {f"level {name}": [name, *spellings] for name, spellings in (self.levels or {}).items()}
         require_one_meaning(levels | {"missing": self.missing, "values": list(self.values)})
         return self
+
+    @property
+    def centre(self) -> float:
+        """In the model's unit."""
+        return self.subtract / self.divide_by
 
     @property
     def has_levels(self) -> bool:

@@ -85,7 +85,7 @@ def diagnose(counts: str, fits: list[str], analysis: Analysis, files: Files) -> 
     write_tables("diagnose", check_tables(_fits(fits, sample)), sample.counts.synthetic, files)
 
 
-def trace_roc(counts: str, fits: list[str], analysis: Analysis, threshold: float, files: Files) -> None:
+def trace_roc(counts: str, fits: list[str], analysis: Analysis, threshold: float | None, files: Files) -> None:
     sample = _sample(counts, analysis)
     write_tables("trace_roc", roc_tables(_fits(fits, sample), threshold), sample.counts.synthetic, files)
 

@@ -18,7 +18,9 @@ REPEATED = 3
 FACTS = {"Published": "published", "Computed": "computed", "Working": "arithmetic", "Where": "where"}
 
 
-def audit_section(table: pd.DataFrame, synthetic: bool = False, is_abridged: bool = False) -> Section:
+def audit_section(
+    table: pd.DataFrame, synthetic: bool = False, is_abridged: bool = False, folded: bool = False
+) -> Section:
     rows: list[Any] = list(table.itertuples(index=False))
     notes = [row for row in rows if row.basis == "reader's note"]
     refitted = [row for row in rows if row.basis.endswith("records")]
@@ -40,10 +42,10 @@ def audit_section(table: pd.DataFrame, synthetic: bool = False, is_abridged: boo
             if synthetic and refitted
             else ""
         ),
-        _table("Published and recomputed figures", refitted, recomputed, folded=False),
+        _table("Published and recomputed figures", refitted, recomputed, folded),
         Heading("Every other check"),
         _table(
-            PRINTED, [r for r in checks if r.basis != "records" and r not in shown], "Implied", folded=bool(flagged)
+            PRINTED, [r for r in checks if r.basis != "records" and r not in shown], "Implied", folded or bool(flagged)
         ),
     ]
     return Section("Audit of the published figures", blocks)

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from multibirth.report.blocks import Block, Figure, Paragraph, Section, Table
+from multibirth.report.blocks import Figure, Paragraph, Section, Table
 from multibirth.report.sections.twinning import KIND_NAMES
 from multibirth.report.sections.wording import (
     CI,
@@ -26,9 +27,19 @@ def zygosity_section(results: Results) -> Section:
     if babies and babies.sex and not results.study.records.delivery:
         reason = "Sex pairs are not counted, as the records do not say which babies are of one delivery."
         return Section("Identical or fraternal?", [Paragraph(reason)])
-    found = results.rows("zygosity") + results.rows("zygosity_by_level")
+    context = bool(results.rows("zygosity")) and (
+        "Identical twinning is near 4 per 1,000 in most populations. It is fraternal twinning that age, parity and "
+        "place act on."
+    )
+    overall = _sex_pairs(results, "zygosity", "Sex pairs of twins")
+    by_level = replace(_sex_pairs(results, "zygosity_by_level", "Sex pairs by each variable"), folded=True)
+    text = Paragraph(sentences(zygosity_sentence(results), context), [overall])
+    return Section("Identical or fraternal?", [text, overall, by_level])
+
+
+def _sex_pairs(results: Results, name: str, caption: str) -> Table:
     rows: list[list[str]] = []
-    for row in found:
+    for row in results.rows(name):
         variable = getattr(row, "variable", None)
         rows += [[results.label(variable)]] if variable and [results.label(variable)] not in rows else []
         pairs = (results.count(each, row.rounded) for each in (row.two_boys, row.two_girls, row.opposite_sex))
@@ -37,15 +48,10 @@ def zygosity_section(results: Results) -> Section:
     note = sentences(
         "Rates are per 1,000 deliveries. Fraternal twins are of unlike sex half the time, so their rate is twice that "
         "of unlike pairs, and the rest are identical (Weinberg). By chance, the rest can come out below zero.",
-        hiding_note(results, "zygosity", "zygosity_by_level"),
+        hiding_note(results, name),
     )
     header = ["Deliveries", "Two boys", "Two girls", "Boy and girl", "Fraternal (95% CI)", "Identical (95% CI)"]
-    context = bool(results.rows("zygosity")) and (
-        "Identical twinning is near 4 per 1,000 in most populations. It is fraternal twinning that age, parity and "
-        "place act on."
-    )
-    text = sentences(zygosity_sentence(results), context)
-    return Section("Identical or fraternal?", [Paragraph(text), Table("Sex pairs of twins", header, rows, note)])
+    return Table(caption, header, rows, note)
 
 
 def zygosity_sentence(results: Results) -> str:
@@ -64,13 +70,15 @@ def outcomes_section(results: Results) -> Section:
     caption = "Risk ratios of babies of multiple births to singletons" + (
         ", adjusted" if _adjusted_for(results) else ""
     )
-    blocks: list[Block] = [
+    shown: list[Table | Figure] = [
         _risks(results),
         _ratios(results),
         Figure("baby_outcomes", caption, "Forest plot of the risk ratios in the table above."),
-        Paragraph(f"Too few records give {digits.listing(lacking)} to compare the babies." if lacking else ""),
     ]
-    return Section("How do the babies fare?", blocks)
+    too_few = bool(lacking) and f"Too few records give {digits.listing(lacking)} to compare the babies."
+    return Section(
+        "How do the babies fare?", [Paragraph(sentences(*outcome_sentences(results), too_few), shown), *shown]
+    )
 
 
 def outcome_sentences(results: Results) -> Iterator[str]:

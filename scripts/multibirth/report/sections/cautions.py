@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 
-from multibirth.report.sections.wording import is_clear
+from multibirth.report.sections.wording import is_clear, why_no_interval
 from multibirth.results import digits
 from multibirth.results.copy import Results, link_name
 from multibirth.results.terms import OUTCOME, RARE
 
 EVENTS_A_PARAMETER = 10
 NOTABLE_LOSS = 0.05
-FEW_CLUSTERS = 30
+FEW_CLUSTERS = 10  # degrees of freedom
 MANY_TRIPLETS = 3  # times what Hellin's law gives
 
 
@@ -38,11 +38,8 @@ def _estimation(results: Results) -> Iterator[str]:
     if model.separated:
         remedy = {"firth": " Firth's penalised estimates are shown, with profile intervals."}.get(model.method, "")
         yield f"The data are separated: some values go with one outcome only, so no ordinary estimate exists.{remedy}"
-    if results.table("models")["collapsed_errors"].any():
-        yield (
-            "A level lies within one cluster, or has one outcome only, so robust errors miss its variation. "
-            "Intervals that involve it are too narrow, or blank. Merge it with another level."
-        )
+    if any(math.isnan(row.conf_low) and math.isfinite(row.estimate) for row in results.rows("effects")):
+        yield f"Some estimates have no interval or test. {why_no_interval(results)}"
     blank = [row for row in results.rows("coefficients", link=results.lead) if math.isnan(row.estimate)]
     if lost := [results.term(row.term) for row in blank if not row.hidden]:
         yield f"The records are too few to estimate {digits.listing(lost)}. Figures that depend on that are blank."
@@ -54,11 +51,10 @@ def _estimation(results: Results) -> Iterator[str]:
             f"The rarer outcome has {digits.number(rarer / slopes, 2)} {results.analysis.unit} for each coefficient. "
             f"Below {EVENTS_A_PARAMETER}, estimates tend to be too extreme and their intervals unreliable."
         )
-    if results.design.has_robust_errors and model.design_df < FEW_CLUSTERS:
-        yield (
-            f"The design has only {digits.count(model.design_df)} degrees of freedom, so the intervals may be too "
-            "narrow."
-        )
+    if any(row.df < FEW_CLUSTERS for row in results.rows("effects", link=results.lead)) and (
+        results.design.unit or results.design.grouping
+    ):
+        yield f"Some comparisons rest on only a few {results.design.unit_name}s, and so have wide intervals."
 
 
 def _records(results: Results) -> Iterator[str]:

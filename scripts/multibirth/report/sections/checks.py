@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from multibirth.report.blocks import Block, Figure, Heading, Section, Table
+from multibirth.report.blocks import Block, Figure, Heading, Table
 from multibirth.report.sections.wording import hiding_note, sentences, test_cells, unless_hidden
 from multibirth.results import digits
 from multibirth.results.copy import Results, link_name
@@ -11,13 +11,14 @@ from multibirth.results.registry import CONFUSION
 MAX_WINNERS_SHOWN = 8
 
 
-def checks_section(results: Results) -> Section:
+def check_blocks(results: Results) -> list[Block]:
     calibration = Figure(
         "calibration",
         sentences(
             f"Calibration (left) and binned residuals (right) of the {link_name(results.lead)} model, in groups "
             "of rising risk.",
             results.hides and "Their counts are rounded.",
+            bool(results.design.prevalence) and "Both are on the population's scale.",
             "A good fit keeps to the dashed lines"
             + ("" if results.design.has_robust_errors else ", with about 19 in 20 residuals inside the band"),
         ),
@@ -29,7 +30,7 @@ def checks_section(results: Results) -> Section:
         "Predicted chances from the fitted model and from a spline, for each numeric variable.",
     )
     blocks: list[Block] = [_tests(results), calibration, splines, _collinearity(results), _classification(results)]
-    return Section("Model checks", [*blocks, Heading("Bootstrap"), *_bootstrap(results)])
+    return [Heading("Fit"), *blocks, Heading("Bootstrap"), *_bootstrap(results)]
 
 
 def _tests(results: Results) -> Table:
@@ -91,7 +92,10 @@ def _bootstrap(results: Results) -> Iterator[Block]:
     ]
     header = ["Link", "Apparent AUC", "Optimism", "Corrected AUC (95% CI)", "Resamples used"]
     yield Table(
-        "AUC corrected for optimism", header, rows, "The corrected AUC is what to expect in new records like these."
+        "AUC corrected for optimism",
+        header,
+        rows,
+        "The interval is for the AUC in new records like these. With few events, the bootstrap takes off too little.",
     )
     rows = [
         [link_name(link), results.model_name(row.model), digits.percent(row.share)]
@@ -100,5 +104,9 @@ def _bootstrap(results: Results) -> Iterator[Block]:
     ]
     note = sentences(f"Up to {MAX_WINNERS_SHOWN} models a link are shown.", hiding_note(results, "bootstrap_selection"))
     yield Table(
-        "How often each model has the lowest AIC", ["Link", "Model", "Resamples won"], rows, note, text_columns=2
+        f"How often each model has the lowest {results.design.criterion}",
+        ["Link", "Model", "Resamples won"],
+        rows,
+        note,
+        text_columns=2,
     )

@@ -4,8 +4,14 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from multibirth.models.few_units import UNMEASURED
 from multibirth.models.inference import RATIOS
 from multibirth.report.blocks import Block, Calculator, Figure, Heading, Paragraph, Section, Table
+from multibirth.report.sections.associations import (
+    association_sentences,
+    discrimination_sentence,
+    interaction_sentences,
+)
 from multibirth.report.sections.wording import (
     INTERACTION_NOTE,
     METHODS,
@@ -18,31 +24,49 @@ from multibirth.report.sections.wording import (
 )
 from multibirth.results import digits
 from multibirth.results.copy import Results, link_name, measure_of
-from multibirth.results.terms import INTERCEPT, Product
+from multibirth.results.effect_lines import REFERENCE, effect_lines
+from multibirth.results.terms import INTERCEPT, Factor, Product
+
+REACH = 0.3  # of a number's range. Further beyond it, the calculator gives no answer
+MOST_COUNTED = 10  # whole values over so short a range are a count or a score, and take no fraction
 
 
-def effects_section(results: Results) -> Section:
-    held = _held(results)
-    return Section(
-        "Size of the associations",
-        [
-            _odds_ratios(results),
-            _risk_ratios(results),
-            _models_side_by_side(results),
-            _profile_intervals(results),
-            _marginal_effects(results),
-            Figure(
-                "predictions",
-                f"Predicted chance of {results.event}, with 95% bands, by the {link_name(results.lead)} model. {held}",
-                f"Curves of the predicted chance of {results.event}. The calculator gives the same numbers.",
-            ),
-            Figure("links", _links_caption(results), "The chance that each link predicts, drawn together."),
-            Heading("Effect modification"),
-            *_modification(results),
-            Heading("With missing values imputed"),
-            _imputation(results),
-        ],
+def effect_blocks(results: Results) -> list[Block]:
+    forest = Figure(
+        "forest",
+        sentences(
+            f"{'Adjusted odds' if len(results.analysis.predictors) > 1 else 'Odds'} ratios for {results.event}.",
+            "Right of the dashed line, the odds are higher. An interval that crosses it leaves the direction open",
+        ),
+        f"Forest plot of the odds ratios for {results.event}. A table gives the same numbers.",
     )
+    curves = Figure(
+        "predictions",
+        f"Predicted chance of {results.event}, with 95% bands, by the {link_name(results.lead)} model. "
+        f"{_held(results)}",
+        f"Curves of the predicted chance of {results.event}. The calculator gives the same chances.",
+    )
+    sizes: list[Table | Figure] = [_odds_ratios(results), _risk_ratios(results), forest]
+    further: list[Table | Figure] = [curves, _models_side_by_side(results)]
+    rest = sentences(*interaction_sentences(results), discrimination_sentence(results))
+    return [
+        Paragraph(sentences(*association_sentences(results)), [*sizes, *further]),
+        *sizes,
+        *further,
+        Paragraph(rest),
+    ]
+
+
+def further_blocks(results: Results) -> list[Block]:
+    return [
+        _profile_intervals(results),
+        _marginal_effects(results),
+        Figure("links", _links_caption(results), "The chance that each link predicts, drawn together."),
+        Heading("Effect modification"),
+        *_modification(results),
+        Heading("With missing values imputed"),
+        _imputation(results),
+    ]
 
 
 def _held(results: Results, but: str = "") -> str:
@@ -62,7 +86,7 @@ def calculator_section(results: Results) -> Section:
         return Section("Calculator", [])
     marks = ["link", "hidden", "rounded"]
     variables = [
-        row | {"label": results.label(row["variable"]), "shown_range": " to ".join(map(digits.plain, row["range"]))}
+        row | _as_asked(results, row)
         for row in results.table("private/variables").drop(columns=marks).fillna(0).to_dict("records")
     ]
     columns = results.table("private/columns").drop(columns=marks).to_dict("records")
@@ -74,8 +98,39 @@ def calculator_section(results: Results) -> Section:
         results.hides and "This copy works from rounded numbers, so its last digits are approximate.",
         "private/columns" in results.abridged and "Levels with few records are left out.",
     )
-    recipe = {"link": results.lead, "event": results.event, "variables": variables, "columns": columns}
+    recipe = {
+        "link": results.lead,
+        "event": results.event,
+        "variables": variables,
+        "columns": columns,
+        "unmeasured": UNMEASURED,
+    }
     return Section("Calculator", [Paragraph(text), Calculator(recipe)])
+
+
+def _as_asked(results: Results, row: dict[Any, Any]) -> dict[str, Any]:
+    """How the calculator asks for a variable, and which values it answers for."""
+    name, declared = row["variable"], results.study.variables[row["variable"]]
+    if not row["range"]:
+        return {"label": results.label(name)}
+    low, high = row["range"]
+    least, most = low - (high - low) * REACH, high + (high - low) * REACH
+    least = max(least, 0) if low >= 0 else least
+    if declared.range:
+        # Parity may be recorded one higher than the model has it.
+        least = max(least, min(declared.range[0] / declared.divide_by, low))
+        most = min(most, max(declared.range[1] / declared.divide_by, high))
+    is_count = row["is_whole"] and (declared.is_parity(name) or bool(declared.history) or high - low <= MOST_COUNTED)
+    possible = [math.ceil(least), math.floor(most)] if row["is_whole"] else [least, most]
+    return {
+        "label": results.label(name),
+        "shown_range": " to ".join(map(digits.plain, row["range"])),
+        "possible": possible,
+        "shown_possible": " to ".join(map(digits.plain, possible)),
+        "is_count": is_count,
+        "typical": round(row["typical"]) if is_count else row["typical"],
+        "centre": declared.centre,
+    }
 
 
 def _for_whom(results: Results) -> str:
@@ -84,24 +139,25 @@ def _for_whom(results: Results) -> str:
     return "This is for a typical group, whose random intercept is 0. It is not the population's mean over all groups."
 
 
+def _by_variable(results: Results, found: list[Any], *ratios: str) -> list[list[str]]:
+    rows = []
+    for label, row, is_reference in effect_lines(results, found):
+        cells = [*[REFERENCE] * len(ratios), ""] if is_reference else []
+        if row:
+            cells = unless_hidden(row, *(ratio(row, name) for name in ratios), digits.p_value(row.p_value))
+        rows.append([label, *cells])
+    return rows
+
+
 def _risk_ratios(results: Results) -> Table:
-    rows = [
-        [results.effect(row), *unless_hidden(row, ratio(row, "risk_ratio"), digits.p_value(row.p_value))]
-        for row in results.rows("effects", link="log")
-    ]
+    rows = _by_variable(results, results.effects("effects", link="log"), "risk_ratio")
     note = sentences("From the log link, with all the model's terms.", hiding_note(results, "effects"))
     return Table("Risk ratios", ["Comparison", "Risk ratio (95% CI)", "p"], rows, note)
 
 
 def _odds_ratios(results: Results) -> Table:
-    found = results.rows("odds_ratios")
-    rows = [
-        [
-            results.effect(row),
-            *unless_hidden(row, ratio(row, "crude_odds_ratio"), ratio(row, "odds_ratio"), digits.p_value(row.p_value)),
-        ]
-        for row in found
-    ]
+    found = results.effects("odds_ratios")
+    rows = _by_variable(results, found, "crude_odds_ratio", "odds_ratio")
     note = sentences(
         "A crude ratio is from a model of that variable alone, in all the records analysed.",
         any(row.within for row in found)
@@ -119,7 +175,7 @@ def _models_side_by_side(results: Results) -> Table:
     cells: dict[Product, dict[str, str]] = {}
     for row in found:
         models[row.model] = row
-        if row.term != INTERCEPT:
+        if row.term != INTERCEPT and not (results.lead in RATIOS and results.study.splines.keys() & row.term.variables):
             size = ratio(row, RATIOS[results.lead]) if results.lead in RATIOS else estimate(row)
             cells.setdefault(row.term, {})[row.model] = unless_hidden(row, size)[0]
     rows = [[results.term(term), *(sizes.get(name, "") for name in models)] for term, sizes in cells.items()]
@@ -130,12 +186,19 @@ def _models_side_by_side(results: Results) -> Table:
         for row in models.values()
     ]
     if models:
-        rows += map(list, zip((digits.capital(results.analysis.unit), "Events", "AIC"), *measures, strict=True))
+        rows += map(
+            list,
+            zip(
+                (digits.capital(results.analysis.unit), "Events", digits.capital(results.design.criterion)),
+                *measures,
+                strict=True,
+            ),
+        )
     methods = {name: METHODS[row.method] for name, row in models.items() if row.method != results.model.method}
     note = sentences(
         *(f"{digits.capital(name)}: {results.model_name(row.formula)}." for name, row in models.items()),
         "Each model keeps to the main one's records, less any that lack a variable of its own.",
-        "AICs compare only between models of the same records.",
+        f"{digits.capital(results.design.criterion)}s compare only between models of the same records.",
         any(len(term.factors) > 1 for term in cells) and INTERACTION_NOTE,
         bool(results.study.splines) and SPLINE_NOTE,
         *(f"{digits.capital(name)} was fitted by {method}." for name, method in methods.items()),
@@ -156,21 +219,21 @@ def _profile_intervals(results: Results) -> Table:
         if results.model.method != "firth" and not math.isnan(row.profile_low)
     ]
     note = sentences(
-        "Where these differ much from the Wald intervals of Table 2, trust these.", hiding_note(results, "coefficients")
+        "Where these differ much from the Wald intervals above, trust these.", hiding_note(results, "coefficients")
     )
     header = ["Link", "Term", "Estimate (95% profile CI)"]
-    return Table("Profile-likelihood intervals", header, rows, note, text_columns=2, folded=True)
+    return Table("Profile-likelihood intervals", header, rows, note, text_columns=2)
 
 
 def _marginal_effects(results: Results) -> Table:
     links = results.study.links
     rows = [
-        [results.term(same[0].term), *unless_hidden(same[0], *(estimate(row, 100) for row in same))]
+        _marginal_effect(results, same)
         for same in zip(*(results.rows("marginal_effects", link=link) for link in links), strict=True)
     ]
     header = ["Variable", *(f"{digits.capital(link_name(link))} (95% CI)" for link in links)]
     note = sentences(
-        "The mean change in the chance for one unit, or for a level against the reference.",
+        "The mean change in the chance for a step of a number, or for a level against the reference.",
         "Interactions are allowed for.",
         _for_whom(results),
         hiding_note(results, "marginal_effects"),
@@ -178,12 +241,19 @@ def _marginal_effects(results: Results) -> Table:
     return Table("Average marginal effects, in percentage points", header, rows, note)
 
 
+def _marginal_effect(results: Results, by_link: tuple[Any, ...]) -> list[str]:
+    (factor,), name, size = by_link[0].term.factors, results.term(by_link[0].term), 1.0
+    if factor.level is None:
+        size, words = results.step(factor.variable)
+        name += f", per {words}"
+    return [name, *unless_hidden(by_link[0], *(estimate(row, 100 * size) for row in by_link))]
+
+
 def _modification(results: Results) -> Iterator[Block]:
     ratios, differences = [], []
     for row in results.rows("effect_modification"):
-        name = (
-            f"{results.label(row.exposure)}: {row.level} vs {row.versus} ({results.label(row.modifier)}: {row.stratum})"
-        )
+        compared = " vs ".join(results.value(row.exposure, each) for each in (row.level, row.versus))
+        name = f"{results.label(row.exposure)}: {compared} ({results.factor(Factor(row.modifier, row.stratum))})"
         ratios.append(
             [name, ratio(row, "odds_ratio"), ratio(row, "ratio_of_odds_ratios"), digits.p_value(row.ratio_p_value)]
         )

@@ -2,7 +2,7 @@
 
 import math
 
-from multibirth.report.blocks import Block, Paragraph, Section, Table
+from multibirth.report.blocks import Figure, Paragraph, Section, Table
 from multibirth.report.sections.wording import CI, estimate, hiding_note, is_clear, limits, per_1000, ratio, sentences
 from multibirth.results import digits
 from multibirth.results.copy import Results, link_name
@@ -27,7 +27,9 @@ def recurrence_section(results: Results) -> Section:
     )
     table = Table("Multiple births after an earlier delivery", header, rows, note)
     withheld = "recurrence" in results.abridged and "Too few multiple births followed another for this copy to show."
-    return Section("Does it run in mothers?", [Paragraph(sentences(recurrence_sentence(results), withheld)), table])
+    return Section(
+        "Does it run in mothers?", [Paragraph(sentences(recurrence_sentence(results), withheld), [table]), table]
+    )
 
 
 def recurrence_sentence(results: Results) -> str:
@@ -70,12 +72,11 @@ def random_intercept_section(results: Results) -> Section:
         "records are few.",
         hiding_note(results, "group_estimates"),
     )
-    blocks: list[Block] = [
-        Paragraph(variance_sentence(results)),
+    tables: list[Table | Figure] = [
         Table("The random intercept", header, rows, note),
         Table("Each group against a typical one", ["Group", f"{measure} (95% CI)"], own, shrunk),
     ]
-    return Section("How much do the groups differ?", blocks)
+    return Section("How much do the groups differ?", [Paragraph(variance_sentence(results), tables), *tables])
 
 
 def variance_sentence(results: Results) -> str:

@@ -1,44 +1,58 @@
 """Who was analysed, and how the rows read came down to them."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
-from multibirth.report.blocks import Figure, Points, Section, Table
+from multibirth.report.blocks import Block, Figure, Paragraph, Points, Section, Table
+from multibirth.report.sections.rates import RATE
 from multibirth.report.sections.wording import hiding_note, is_tested, per_1000, sentences, unless_hidden
 from multibirth.results import digits
 from multibirth.results.copy import Results
 from multibirth.results.flow import flow_steps
 from multibirth.results.terms import EVERYONE
 
-RATE = "Rate per 1,000 (95% CI)"
 
-
-def characteristics_section(results: Results) -> Section:
-    caption = f"Rates of {results.event}, with 95% intervals. The dashed line is the overall rate"
-    two_way = results.rows("two_way_rates")
-    rows = [
-        [
-            f"{results.label(row.variable)}: {row.level}",
-            f"{results.label(row.by)}: {row.group}",
-            *unless_hidden(row, per_1000(row, "rate")),
-        ]
-        for row in two_way
+def counted_section(results: Results) -> Section:
+    flow = Figure("flow", "From the rows read to those analysed", "Flow diagram of the records. A table repeats it.")
+    characteristics = _characteristics(results)
+    first, *between, _ = flow_steps(results)
+    steps = [f"{step.name[:1].lower()}{step.name[1:]} ({step.change})".removeprefix("after ") for step in between]
+    read = f"We read {first.left} rows."
+    if steps:
+        lead = "steps from these to the analysis were" if steps[1:] else "step from these to the analysis was"
+        read += f" The {lead} {digits.listing(steps)}."
+    blocks: list[Block] = [
+        Paragraph(sentences(read, counted_sentence(results)), [flow]),
+        flow,
+        Paragraph(sentences(*_medians(results)) or "Their characteristics are tabled by outcome.", [characteristics]),
+        characteristics,
     ]
-    return Section(
-        "Characteristics and rates",
-        [
-            _characteristics(results),
-            Figure("rates", caption, "Error-bar plot of the rates in the table above."),
-            Table(
-                "Rates by pairs of variables",
-                ["Domain", "And", RATE],
-                rows,
-                hiding_note(results, "two_way_rates"),
-                text_columns=2,
-            ),
-            Figure("two_way_rates", caption, "Error-bar plot of the rates by pairs of variables in the table above."),
-        ],
-    )
+    return Section("Who was counted", blocks)
+
+
+def counted_sentence(results: Results) -> str:
+    """The report's first sentence."""
+    total = f"{digits.count(results.rows('rates')[0].total)} {results.analysis.unit}"
+    for row in results.rows("private/babies"):
+        babies = results.count(row.babies, row.rounded)
+        total = f"{total}, with {'at least ' if row.is_least and not row.rounded else ''}{babies} babies"
+    halves = results.study.records.weights_babies and "Each twin counts as half of a delivery."
+    return sentences(f"This report counts {total}.", halves, _modelled(results))
+
+
+def _modelled(results: Results) -> str:
+    if not any(row.missing != 0 for row in results.rows("missing") if row.variable in results.analysis.predictors):
+        return ""
+    return f"The rates use them all. The model uses the {results.analysed} {results.analysis.unit} with complete data."
+
+
+def _medians(results: Results) -> Iterator[str]:
+    for name in results.analysis.predictors:
+        found = {row.outcome: results.value(name, row.median) for row in results.rows("characteristics", variable=name)}
+        if len(found) == 2:
+            pair = f"{found['event']} with {results.event}, and {found['nonevent']} without"
+            yield f"The median {results.label(name)} was {pair}."
 
 
 def _characteristics(results: Results) -> Table:
@@ -47,9 +61,16 @@ def _characteristics(results: Results) -> Table:
     for variable in (EVERYONE, *study.variables):
         if variable != EVERYONE:
             tests = [row for row in results.rows("association_tests", variable=variable) if is_tested(row)]
-            rows.append([results.label(variable) + "".join(f" ({digits.p_phrase(row.p_value)})" for row in tests)])
+            rows.append(
+                [
+                    digits.capital(results.label(variable))
+                    + "".join(f" ({digits.p_phrase(row.p_value)})" for row in tests)
+                ]
+            )
         if groups := results.rows("characteristics", variable=variable):
-            means = [f"{digits.number(row.mean)} ({digits.number(row.sd)})" for row in groups]
+            means = [
+                f"{digits.number(row.mean)} ({digits.number(row.sd)})".replace(",", "") for row in groups
+            ]  # as of a year
             medians = [
                 f"{digits.plain(row.median)} ({digits.plain(row.q1)} to {digits.plain(row.q3)})" for row in groups
             ]
@@ -94,7 +115,7 @@ def _count_and_share(part: float, whole: float) -> str:
     return digits.BLANK if math.isnan(part) else f"{digits.count(part)} ({digits.percent(part / whole)})"
 
 
-def flow_section(results: Results) -> Section:
+def detail_blocks(results: Results) -> list[Block]:
     steps, missing = flow_steps(results), results.rows("missing")
     gaps = [
         [
@@ -103,21 +124,9 @@ def flow_section(results: Results) -> Section:
         ]
         for row in missing
     ]
-    return Section(
-        "Flow of records",
-        [
-            Figure(
-                "flow",
-                "From rows read to the sample analysed (STROBE flow diagram)",
-                "Flow diagram of the table below.",
-            ),
-            Table(
-                "Every row accounted for",
-                ["Step", "Change", "Remaining"],
-                [list(step) for step in steps],
-                hiding_note(results, "flow"),
-            ),
-            Table("Missing values", ["Variable", "Unknown", "Share"], gaps, hiding_note(results, "missing")),
-            Points([row.note for row in results.rows("private/notes")], "How the records were read"),
-        ],
-    )
+    header = ["Step", "Change", "Remaining"]
+    return [
+        Table("Every row accounted for", header, [list(step) for step in steps], hiding_note(results, "flow")),
+        Table("Missing values", ["Variable", "Unknown", "Share"], gaps, hiding_note(results, "missing")),
+        Points([row.note for row in results.rows("private/notes")], "How the records were read"),
+    ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from multibirth.report.blocks import Block, Heading, Paragraph, Table
 from multibirth.report.sections import wording
-from multibirth.report.sections.wording import METHODS, hiding_note, is_clear, sentences, unless_hidden
+from multibirth.report.sections.wording import hiding_note, is_clear, sentences, unless_hidden
 from multibirth.results import digits
 from multibirth.results.copy import Results, link_name
 from multibirth.results.terms import INTERCEPT
@@ -15,21 +15,24 @@ def regression_blocks(results: Results) -> Iterator[Block]:
     study, rows = results.study, []
     has_ratios = "logit" in study.links
     for model in results.rows("models"):
-        rows.append([f"{digits.capital(link_name(model.link))}, by {METHODS[model.method]}"])
+        rows.append([f"{digits.capital(link_name(model.link))}, by {wording.method_name(model.method, model.link)}"])
         for row in results.rows("coefficients", link=model.link):
             decimals = digits.coefficient_decimals(row.std_error)
+            used = row.std_error if math.isnan(row.std_error_corrected) else row.std_error_corrected
             value, error, low, high = (
-                digits.fixed(x, decimals) for x in (row.estimate, row.std_error, row.conf_low, row.conf_high)
+                digits.fixed(x, decimals) for x in (row.estimate, used, row.conf_low, row.conf_high)
             )
             limits = digits.BLANK if math.isnan(row.estimate) else f"{low} to {high}"
+            if math.isnan(row.conf_low) and math.isnan(row.conf_high) and not math.isnan(row.estimate):
+                limits = digits.NO_INTERVAL
             cells = [value, error, digits.fixed(row.statistic, 2), digits.p_value(row.p_value), limits]
             if has_ratios:
                 cells.append(
                     wording.ratio(row, "odds_ratio") if model.link == "logit" and row.term != INTERCEPT else ""
                 )
             rows.append([results.term(row.term), *unless_hidden(row, *cells)])
-    method = results.model.method
-    header = ["Term", "Estimate", "Standard error", "t" if results.design.is_sampled else "z", "p", "95% CI"]
+    method, is_student = results.model.method, any(math.isfinite(row.df) for row in results.rows("coefficients"))
+    header = ["Term", "Estimate", "Standard error", "t" if is_student else "z", "p", "95% CI"]
     if has_ratios:
         header.append("Odds ratio (95% CI)")
     references = [
@@ -43,18 +46,25 @@ def regression_blocks(results: Results) -> Iterator[Block]:
             method,
             "Wald tests and intervals" + (", from design-based errors." if results.design.has_robust_errors else "."),
         ),
+        results.corrects_errors and "Errors that few clusters or events carry are corrected, as the methods say.",
         "identity" in study.links and "The linear probability model has robust errors.",
         "log" in study.links and "The log link has robust errors, and gives the table of risk ratios.",
         results.design.is_mixed and f"Each ratio compares deliveries within one {results.grouping}.",
         bool(references) and f"Reference: {digits.listing(references)}.",
         any(len(term) > 1 for term in results.terms) and wording.INTERACTION_NOTE,
+        *(
+            f"{digits.capital(results.label(name))} is centred at {results.value(name, centre)}."
+            for name, centre in results.analysis.centres.items()
+            if name in results.analysis.predictors and not study.variables[name].bands
+        ),
         bool(study.splines) and wording.SPLINE_NOTE,
         bool(results.design.prevalence) and "The intercept is corrected to the known prevalence.",
         hiding_note(results, "coefficients"),
     )
+    table = Table(f"Regression of {results.event}", header, rows, note, "Table 2")
     yield Heading("Regression")
-    yield Paragraph(_agreement(results))
-    yield Table(f"Regression of {results.event}", header, rows, note, "Table 2")
+    yield Paragraph(_agreement(results), [table])
+    yield table
     yield _slopes(results)
     yield _fit_statistics(results)
     tests = [[link_name(r.link), results.term(r.term), *wording.test_cells(r)] for r in results.rows("term_tests")]
@@ -83,11 +93,11 @@ def _agreement(results: Results) -> str:
 
 
 def _slopes(results: Results) -> Table:
-    shown = [row for row in results.rows("effects") if row.within and not row.level]
+    shown = [row for row in results.effects("effects") if row.within and not row.level]
     rows = [
         [
             link_name(row.link),
-            results.effect(row),
+            f"{results.label(row.variable)}, per {results.step(row.variable).words} ({results.within(row)})",
             *unless_hidden(row, wording.estimate(row), digits.p_value(row.p_value)),
         ]
         for row in shown
@@ -108,7 +118,7 @@ def _fit_statistics(results: Results) -> Table:
         "null_deviance": "Null deviance",
         "dispersion": "Deviance / df",
         "pearson_dispersion": "Pearson chi-square / df",
-        "aic": "Design-based AIC" if results.design.is_sampled else "AIC",
+        "aic": digits.capital(results.design.criterion),
         "bic": "BIC",
     }
     rows = [
@@ -122,6 +132,8 @@ def _fit_statistics(results: Results) -> Table:
             "On records of single outcomes, neither the deviance nor its ratio to df tests the fit: see the model "
             "checks."
         ),
+        bool(models["method"].isin(["firth", "minimum_chi_square"]).any())
+        and "The deviance is that of the estimates shown. AIC and BIC use the highest likelihood, as in the ranking.",
         "log" in results.study.links
         and "The log link's figures are a Poisson model's, and do not compare with others.",
         "identity" in results.study.links

@@ -17,16 +17,16 @@ def selection_blocks(results: Results) -> Iterator[Block]:
         return
     yield Heading("Variable selection")
     has_interactions = any(len(term) > 1 for term in results.terms)
-    yield Paragraph(
-        _winners(results, "selection_main", "Among the main effects" if has_interactions else "Of all subsets")
-    )
-    yield _ranking(results, "selection_main", "AIC of each subset of the predictors", "Table 3")
+    criterion = digits.capital(results.design.criterion)
+    table = _ranking(results, "selection_main", f"{criterion} of each subset of the predictors", "Table 3")
+    among = "Among the main effects" if has_interactions else "Of all subsets"
+    yield from (Paragraph(_winners(results, "selection_main", among), [table]), table)
     shown = {term for model in results.table("selection")["model"] for term in model.terms if len(term.factors) > 1}
     if has_interactions and "selection" in results.abridged and not shown:
         yield Paragraph("The models with interactions are left out, as few records settle them.")
     elif has_interactions:
-        yield Paragraph(_winners(results, "selection", "Once interactions may enter"))
-        yield _ranking(results, "selection", "AIC of each subset, interactions included", "")
+        table = _ranking(results, "selection", f"{criterion} of each subset, interactions included", "")
+        yield from (Paragraph(_winners(results, "selection", "Once interactions may enter"), [table]), table)
 
 
 def _winners(results: Results, name: str, among: str) -> str:
@@ -45,7 +45,8 @@ def _winners(results: Results, name: str, among: str) -> str:
         else f"no other model{shown} is"
     )
     doubt = ", so the choice is not firm" if close else ""
-    return f"{among}, the lowest AIC belongs to {best}. For {link_name(results.lead)}, {rivals} within 2 of it{doubt}."
+    lowest = f"{among}, the lowest {results.design.criterion} belongs to {best}."
+    return f"{lowest} For {link_name(results.lead)}, {rivals} within 2 of it{doubt}."
 
 
 def _ranking(results: Results, name: str, caption: str, label: str) -> Table:
@@ -62,10 +63,15 @@ def _ranking(results: Results, name: str, caption: str, label: str) -> Table:
                 if row
                 else [digits.BLANK] * 3
             )
-    header = ["Model", *(each for link in links for each in (f"{digits.capital(link_name(link))} AIC", "Δ", "Weight"))]
+    short = results.design.criterion.split()[-1]
+    header = [
+        "Model",
+        *(each for link in links for each in (f"{digits.capital(link_name(link))} {short}", "Δ", "Weight")),
+    ]
     note = sentences(
-        "Every model is fitted to the same records. Δ is its AIC less the lowest.",
-        results.design.is_sampled and "The AIC is design-based.",
+        f"Every model is fitted to the same records. Δ is its {short} less the lowest.",
+        results.design.has_robust_errors
+        and "It counts each coefficient by its design effect, as the records are not independent.",
         name in results.abridged
         and "Models and AICs that would tell of a few records are left out. Δ and the weights are over the rest.",
         not table["all_listed"].all()

@@ -5,19 +5,20 @@ from multibirth.results.copy import Results
 
 # What a reader misses if a table has no row left.
 PARTS = {
-    "private/boxes": "The boxplots (Figure 1)",
+    "private/boxes": "The boxplots",
     "characteristics": "Means and quartiles by outcome",
     "two_way_rates": "Rates by pairs of variables",
     "trend": "The trend over time",
     "zygosity": "Sex pairs, and the rates of identical and fraternal twins",
     "hellin": "The comparison of triplets with Hellin's law",
     "random_intercept": "The variance of the random intercept",
-    "selection_main": "The ranking of models (Table 3)",
+    "selection_main": "The ranking of models",
     "calibration": "The plots of residuals and calibration, and the ROC curve",
     "influence": "The counts of outlying and influential records",
     "classification": "The confusion matrix",
     "fit_checks": "The tests of fit",
     "predictions": "Predicted chances",
+    "curve_shapes": "The shapes of the curves",
     "spline_curves": "The curves that check for a straight line",
     "effect_modification": "Effect modification",
     "private/columns": "The calculator",

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from multibirth.arrays import to_digits
 from multibirth.report.blocks import Block, Figure, Paragraph, Section, Table
 from multibirth.report.sections.wording import CI, hiding_note, is_clear, per_1000, ratio, sentences
 from multibirth.results import digits
@@ -17,8 +18,8 @@ FUNNEL_CAPTION = (
 )
 
 
-def how_common_section(results: Results) -> Section:
-    overall = results.rows("plurality_rates", variable=EVERYONE) if results.design.gives_rates else []
+def by_number_born(results: Results) -> Table:
+    overall = results.rows("plurality_rates", variable=EVERYONE)
     rows = [
         [
             KIND_NAMES[row.plurality],
@@ -36,8 +37,7 @@ def how_common_section(results: Results) -> Section:
         any(row.hidden for row in overall) and hiding_note(results, "plurality_rates"),
     )
     header = ["Birth", "Deliveries", "Per 1,000 deliveries (95% CI)", "1 in", "Babies", "Per 1,000 babies (95% CI)"]
-    table = Table("Deliveries and babies by the number born", header, rows, note)
-    return Section("How common?", [table, Paragraph(_hellin(results)), _by_variable(results)] if overall else [])
+    return Table("Deliveries and babies by the number born", header, rows, note)
 
 
 def one_in(results: Results) -> str:
@@ -49,7 +49,7 @@ def one_in(results: Results) -> str:
 
 
 def _round(number: float) -> str:
-    return digits.BLANK if not math.isfinite(number) else digits.fixed(float(f"{number:.3g}"), int(number < 10))
+    return digits.BLANK if not math.isfinite(number) else digits.fixed(float(to_digits(number, 3)), int(number < 10))
 
 
 def _one_in(row: Any) -> str:
@@ -58,7 +58,7 @@ def _one_in(row: Any) -> str:
     return f"{_round(row.one_in)} ({_round(1 / row.rate_high)} to {_round(1 / row.rate_low)})"
 
 
-def _hellin(results: Results) -> str:
+def hellin_sentence(results: Results) -> str:
     for row in results.rows("hellin"):
         verdict = "That is within chance."
         if row.ratio_low > 1 or row.ratio_high < 1:
@@ -73,7 +73,7 @@ def _hellin(results: Results) -> str:
     return ""
 
 
-def _by_variable(results: Results) -> Table:
+def by_variable(results: Results) -> Table:
     levels: dict[tuple[str, str], dict[str, Any]] = {}
     for row in results.rows("plurality_rates"):
         if row.variable != EVERYONE:
@@ -96,11 +96,12 @@ def change_section(results: Results) -> Section:
     if not variable or not (results.rows("trend") or results.rows("standardised_rates", variable=variable)[1:]):
         return Section("Is it changing?", [Paragraph(_season(results))] if _season(results) else [])
     caption = f"The rate by {results.label(variable)}, with 95% intervals"
+    figure = Figure(
+        "trend", caption, "Line chart of the rate over time. A table of standardised rates has its numbers."
+    )
     blocks: list[Block] = [
-        Paragraph(trend_sentence(results)),
-        Figure("trend", caption, "Line chart of the rate over time. The table of standardised rates has its numbers."),
-        Paragraph(decomposition_sentence(results)),
-        Paragraph(_season(results)),
+        Paragraph(sentences(trend_sentence(results), decomposition_sentence(results), _season(results)), [figure]),
+        figure,
         _standardised(results, [variable], f"Rates by {results.label(variable)}", folded=True),
     ]
     return Section("Is it changing?", blocks)
@@ -146,7 +147,7 @@ def _season(results: Results) -> str:
     months = [name for name, each in results.study.variables.items() if each.month_of or name == "month"]
     for row in (row for row in results.rows("association_tests") if row.variable in months and row.p_value >= 0):
         verdict = "differed" if is_clear(row) else "did not clearly differ"
-        return f"The rate {verdict} by month ({digits.p_phrase(row.p_value)}). The table of characteristics has each."
+        return f"The rate {verdict} by month ({digits.p_phrase(row.p_value)})."
     return ""
 
 
@@ -154,13 +155,15 @@ def sites_section(results: Results) -> Section:
     study = results.study
     compared = [name for name in study.variables if name not in (study.time_variable, study.site_variable)]
     sites = [study.site_variable or ""]
+    funnel = Figure("funnel", FUNNEL_CAPTION, "Funnel plot of each site's rate against its number of deliveries.")
+    table = _standardised(results, sites, "Rates at each site")
     blocks: list[Block] = [
-        Paragraph(sites_sentence(results)),
-        Figure("funnel", FUNNEL_CAPTION, "Funnel plot of each site's rate against its number of deliveries."),
-        _standardised(results, sites, "Rates at each site"),
+        Paragraph(sites_sentence(results), [funnel, table]),
+        funnel,
+        table,
         _standardised(results, compared, "Rates by the other variables", folded=True),
     ]
-    return Section("Do the sites differ?" if results.rows("private/funnel") else "Standardised rates", blocks)
+    return Section("Do the sites differ?", blocks)
 
 
 def sites_sentence(results: Results) -> str:

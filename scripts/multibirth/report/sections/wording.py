@@ -8,7 +8,7 @@ from multibirth.results import digits
 from multibirth.results.copy import Results
 
 INTERACTION_NOTE = "A variable that is in an interaction has its own row at the other's reference level, or at zero."
-SPLINE_NOTE = "Primed terms are the curved parts of a spline, and mean nothing alone."
+SPLINE_NOTE = "A spline's terms, primed or not, mean nothing alone, and so have no ratios."
 CI = "95% CI "
 METHODS = {
     "poisson": "Poisson quasi-likelihood",
@@ -81,6 +81,28 @@ def _coarsely(row: Any, figures: tuple[float, float, float], lead: str) -> str:
 
 def per_1000(row: Any, name: str, lead: str = "") -> str:
     return scaled(row, name, 1000, lead)
+
+
+def chances(*values: float) -> list[str]:
+    """Per 1,000 where the event is rare, and otherwise per cent. Empty unless all are chances."""
+    if not values or not all(0 <= value <= 1 for value in values):
+        return []
+    if max(values) >= 0.1:
+        return [f"{digits.number(100 * value, 2)}%" for value in values]
+    first, *others = (digits.number(1000 * value, 2) for value in values)
+    return [f"{first} per 1,000", *others]
+
+
+def why_no_interval(results: Results) -> str:
+    if results.study.method == "minimum_chi_square":
+        return "Minimum chi-square is too biased for intervals in groups with so few events. Maximum likelihood is not."
+    units = f"one {results.design.unit_name}" if results.design.unit else "one record"
+    return f"There is no interval where an error cannot be measured: the figure rests on {units}, or on no events."
+
+
+def method_name(method: str, link: str) -> str:
+    """Firth's penalty is Jeffreys' for the logit alone."""
+    return "likelihood with Jeffreys' penalty" if method == "firth" and link != "logit" else METHODS[method]
 
 
 def estimate(row: Any, scale: float = 1, lead: str = "") -> str:

@@ -19,12 +19,12 @@
     identity: (eta) => eta,
   }[recipe.link];
 
-  function parts({ levels, knots }, value) {
+  function parts({ levels, knots, centre }, value) {
     if (levels.length) return levels.slice(1).map((_, index) => Number(value === index + 1));
     const [before, last] = knots.slice(-2);
     const cube = (knot) => Math.max(value - knot, 0) ** 3 / (last - knots[0]) ** 2;
     const curve = (knot) => cube(knot) + (cube(last) * (before - knot) - cube(before) * (last - knot)) / (last - before);
-    return [value, ...knots.slice(0, -2).map(curve)];
+    return [value - centre, ...knots.slice(0, -2).map(curve)];
   }
 
   function percent(chance) {
@@ -33,10 +33,19 @@
     return `${(100 * chance).toPrecision(3)}%`;
   }
 
+  function fault({ label, possible, shown_possible, is_count }, value) {
+    if (!possible) return "";
+    const isPossible = value >= possible[0] && value <= possible[1] && (!is_count || Number.isInteger(value));
+    return isPossible ? "" : `For ${label}, enter a ${is_count ? "whole " : ""}number from ${shown_possible}.`;
+  }
+
   function answer() {
     const fields = [...form.querySelectorAll("[data-variable]")];
     const values = fields.map((field) => (field.value === "" ? NaN : Number(field.value)));
-    if (!values.every(Number.isFinite)) return "Enter a number in each box.";
+    for (const name of ["chance", "low", "high"]) delete output.dataset[name];
+    const faults = recipe.variables.map((variable, index) => fault(variable, values[index]));
+    fields.forEach((field, index) => field.setAttribute("aria-invalid", Boolean(faults[index])));
+    if (faults.some(Boolean)) return faults.find(Boolean);
     const columns = new Map(recipe.variables.map((each, index) => [each.variable, parts(each, values[index])]));
     const x = recipe.columns.map((column) =>
       column.variables.reduce((product, name, index) => product * columns.get(name)[column.parts[index]], 1),
@@ -48,24 +57,31 @@
     if (unseen) return "The records hold too few like this for the model to give a chance.";
     // Less its overlaps with the earlier ones, each column has an independent estimate: see models/calculator.py.
     const left = [];
-    let [eta, variance] = [0, 0];
-    recipe.columns.forEach(({ overlaps, estimate, error }, index) => {
+    let [eta, variance, multiplied, unmeasured] = [0, 0, 0, 0];
+    recipe.columns.forEach(({ overlaps, estimate, error, multiplier }, index) => {
       if (!overlaps) return;
       const own = x[index] - dot(overlaps, left);
       left.push(own);
       eta += own * estimate;
-      variance += (own * error) ** 2;
+      const part = (own * error) ** 2;
+      variance += part;
+      multiplied += part * multiplier ** 2;
+      if (!multiplier) unmeasured += part;
     });
-    const reach = recipe.columns[0].multiplier * Math.sqrt(variance);
+    // Each column has its own value of t, and their reaches add as errors do.
+    const reach = Math.sqrt((multiplied * variance) / (variance - unmeasured));
     const [chance, low, high] = [eta, eta - reach, eta + reach].map(probability);
     Object.assign(output.dataset, { chance, low, high });
     const outside = recipe.variables.filter(({ range }, index) => values[index] < range[0] || values[index] > range[1]);
     const caution = outside.length ? ` Few records have such a value of ${outside[0].label}: do not rely on this.` : "";
-    return `Predicted chance of ${recipe.event}: ${percent(chance)} (95% CI ${percent(low)} to ${percent(high)}).${caution}`;
+    const interval = unmeasured < recipe.unmeasured * variance ? `95% CI ${percent(low)} to ${percent(high)}` : "no interval";
+    return `Predicted chance of ${recipe.event}: ${percent(chance)} (${interval}).${caution}`;
   }
 
   const show = () => (output.textContent = answer());
   form.addEventListener("input", show);
   form.addEventListener("submit", (event) => event.preventDefault());
+  // Going back to the page may restore the boxes, with no input event.
+  addEventListener("pageshow", () => setTimeout(show));
   show();
 })();

@@ -108,7 +108,9 @@ def further_models(table: pd.DataFrame, small: SmallCounts) -> pd.DataFrame:
         is_revealing = bool(withheld or model.thin_terms.terms) or small.fit_is_revealing(model.formula)
         rows = blank(blank(rows, is_revealing, "aic"), bool(withheld), "auc")
         rows = blank(
-            rows, rows["thin"] | rows["term"].isin(withheld), ("estimate", "st", "p_value", "conf_", "odds_", "risk_")
+            rows,
+            rows["thin"] | rows["term"].isin(withheld),
+            ("estimate", "st", "df", "p_value", "conf_", "odds_", "risk_"),
         )
         # Beside another model's, its counts must not show how few records it lost.
         own = np.array([model.events, model.n - model.events])
@@ -133,6 +135,10 @@ def curves(table: pd.DataFrame, small: SmallCounts) -> pd.DataFrame:
     """A spline follows the few records of a rare outcome too closely."""
     thin = small.main.thin_terms.variables
     return fitted(without(table, table["variable"].isin(thin) | small.has_a_rare_outcome), small)
+
+
+def shapes(table: pd.DataFrame, small: SmallCounts) -> pd.DataFrame:
+    return without(predicted(table, small), small.has_a_rare_outcome)
 
 
 def grouped(table: pd.DataFrame, small: SmallCounts) -> pd.DataFrame:

@@ -44,6 +44,7 @@ RULES: dict[Sharing, Callable[[pd.DataFrame, SmallCounts], pd.DataFrame]] = {
     Sharing.FITTED: estimates.fitted,
     Sharing.PREDICTED: estimates.predicted,
     Sharing.CURVES: estimates.curves,
+    Sharing.SHAPES: estimates.shapes,
     Sharing.GROUPED: estimates.grouped,
     Sharing.GROUPED_ROC: estimates.grouped_roc,
     Sharing.INFLUENCE: estimates.influence,

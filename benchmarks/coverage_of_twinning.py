@@ -1,20 +1,15 @@
-"""How often the 95% intervals on twinning and on babies cover the truth, in simulated registers.
+"""The intervals on twinning and on babies in one simulated register.
 
-Usage: python benchmarks/twinning_coverage.py [RUNS]
-
-The truth is each figure's value in one register of two million deliveries.
+The truth is each figure's value in a register of two million deliveries.
 """
 
-import sys
-import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import yaml
+from coverage_of_models import Interval
 
 from multibirth.babies.tables import baby_tables
 from multibirth.models.population import Population
@@ -24,12 +19,15 @@ from multibirth.rates.comparisons import rate_comparisons
 from multibirth.rates.plurality import plurality_tables
 from multibirth.rates.recurrence import recurrence_tables
 
-DELIVERIES, VILLAGES = 6000, 60
 JOINED = {"row": "baby", "delivery": ["mother", "visit"], "mother": "mother"}
-DESIGNS: dict[str, dict[str, Any]] = {
-    "joined": {"records": JOINED},
-    "weighted": {"records": {"row": "baby", "plurality": "born"}},
-    "survey": {"records": JOINED, "survey": {"weights": "chance", "psu": "village", "strata": "region"}},
+WEIGHTED = {"row": "baby", "plurality": "born"}
+# Each with its keys, and the villages whose rates differ.
+DESIGNS: dict[str, tuple[dict[str, Any], int]] = {
+    "joined babies": ({"records": JOINED}, 0),
+    "weighted babies": ({"records": WEIGHTED}, 0),
+    "survey": ({"records": JOINED, "survey": {"weights": "chance", "psu": "village", "strata": "region"}}, 60),
+    "weighted babies in a survey with no PSU": ({"records": WEIGHTED, "survey": {"weights": "chance"}}, 0),
+    "6 clusters": ({"records": JOINED, "cluster": "village"}, 6),
 }
 STUDY = {
     "outcome": {"column": "born", "event": [2, 3], "nonevent": [1], "multiple_birth": True},
@@ -60,13 +58,13 @@ FIGURES = {
 }
 
 
-def register(deliveries: int, seed: int, is_clustered: bool) -> pd.DataFrame:
+def register(deliveries: int, seed: int, villages: int, village_size: int) -> pd.DataFrame:
     """A row a baby. Mothers differ in twinning and grow older over the years, and twins mostly fare alike."""
     random = np.random.default_rng(seed)
     mother, visit = np.divmod(np.arange(deliveries), 4)
-    village, year = mother // (DELIVERIES // 4 // VILLAGES), random.integers(2001, 2004, deliveries)
+    village, year = mother // (village_size // 4), random.integers(2001, 2004, deliveries)
     age = (random.normal(26 + 1.5 * (year - 2001), 5)).round().clip(15, 45)
-    local = np.exp(0.25 * is_clustered * random.normal(size=village.max() + 1))[village]
+    local = np.exp(0.25 * bool(villages) * random.normal(size=village.max() + 1))[village]
     proneness = random.gamma(1.5, 1 / 1.5, mother.max() + 1)[mother] * local
     is_identical = random.random(deliveries) < 0.005
     is_multiple = is_identical | (random.random(deliveries) < 0.03 * proneness * np.exp(0.05 * (age - 28)))
@@ -83,32 +81,32 @@ def register(deliveries: int, seed: int, is_clustered: bool) -> pd.DataFrame:
     return table.assign(sex=sex, ill=(draw(random.random(deliveries) < 0.8) < risk[rows]).astype(int))
 
 
-def intervals(design: str, deliveries: int, seed: int, folder: Path) -> Iterator[tuple[str, list[float]]]:
-    register(deliveries, seed, design == "survey").to_parquet(folder / "register.parquet")
-    keys = DESIGNS[design]
-    study = STUDY | keys | {"records": {"files": ["register.parquet"], **keys["records"]}}
-    (folder / "study.yaml").write_text(yaml.safe_dump(study))
-    inputs = Inputs.load(folder / "study.yaml")
+@dataclass(frozen=True)
+class TwinCase:
+    design: str
+    is_small: bool = False  # 1,200 deliveries, and not 6,000
+
+    def __str__(self) -> str:
+        return "; ".join(["twinning", self.design, *["small"] * self.is_small])
+
+    @property
+    def study(self) -> dict[str, Any]:
+        keys = DESIGNS[self.design][0]
+        return STUDY | keys | {"records": {"files": ["register.parquet"], **keys["records"]}}
+
+
+def figures(case: TwinCase, inputs: Inputs, seed: int, deliveries: int = 0) -> Iterator[tuple[str, list[float]]]:
+    """Each with its limits."""
+    size, villages = 1200 if case.is_small else 6000, DESIGNS[case.design][1]
+    village_size = 100 if deliveries else size // (villages or 60)
+    register(deliveries or size, seed, villages, village_size).to_parquet(inputs.sources[0].path)
     (counts, babies, mothers), analysis, coding = count(inputs), inputs.study.analysis, inputs.study.coding
     tables = plurality_tables(Population.known(counts, analysis, []), {}) | rate_comparisons(counts, analysis, coding)
     tables |= baby_tables(counts, babies, analysis, coding) | recurrence_tables(mothers, analysis)
     for name, (table, row, columns) in FIGURES.items():
-        if table in tables:
+        if len(tables.get(table, [])):
             yield name, tables[table][columns.split()].iloc[row].tolist()
 
 
-def coverage(design: str, runs: int, truth_from: int = 2_000_000) -> dict[str, float]:
-    """Of the intervals that are given."""
-    covered = defaultdict(list)
-    with tempfile.TemporaryDirectory() as folder:
-        truth = {name: figures[0] for name, figures in intervals(design, truth_from, 0, Path(folder))}
-        for seed in range(1, runs + 1):
-            for name, (_, low, high) in intervals(design, DELIVERIES, seed, Path(folder)):
-                if not np.isnan(low):
-                    covered[name].append(low <= truth[name] <= high)
-    return {name: float(np.mean(each)) for name, each in covered.items()}
-
-
-if __name__ == "__main__":
-    runs = int(sys.argv[1]) if sys.argv[1:] else 1000
-    print((100 * pd.DataFrame({design: coverage(design, runs) for design in DESIGNS})).round(1).to_string())
+def intervals(case: TwinCase, inputs: Inputs, truths: dict[str, float], seed: int) -> Iterator[Interval]:
+    return ((name, low, high, truths[name]) for name, (_, low, high) in figures(case, inputs, seed))
