@@ -66,3 +66,10 @@ def test_a_file_that_is_no_export_is_refused(tmp_path):
     study = write_study(tmp_path, ward())
     with pytest.raises(multibirth.Refusal, match="not a site's export"):
         multibirth.compare(study, study, out=tmp_path)
+
+
+def test_the_interval_over_three_unlike_sites_covers():
+    random = np.random.default_rng(1)
+    errors = 0.2 * np.exp(0.5 * random.normal(size=(300, 3)))
+    pooled = [pool(random.normal(0, np.hypot(each, 0.3)), each).iloc[1] for each in errors]
+    assert np.mean([row["conf_low"] < 0 < row["conf_high"] for row in pooled]) >= 0.92

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from multibirth.counts.table import Counts
@@ -25,6 +26,7 @@ def statsmodels_result(counts: Counts, analysis: Analysis, link: str) -> Any:
     if sample.design.has_robust_errors or sample.design.prevalence or not fit.link.is_binomial:
         # As statsmodels' own get_robustcov_results does, so that its tests and intervals use our errors.
         inner = result._results
-        inner.cov_params_default, inner.cov_type = fit.covariance, "robust"
-        inner.use_t, inner.df_resid_inference = math.isfinite(fit.df), fit.df
+        inner.cov_params_default = sample.to_original @ fit.corrected_covariance @ sample.to_original.T
+        df = float(np.fmin.reduce([fit.df, *fit.errors(np.eye(len(fit.estimates))).df]))  # it takes only one
+        inner.cov_type, inner.use_t, inner.df_resid_inference = "robust", math.isfinite(df), df
     return result

@@ -63,6 +63,7 @@ def further_blocks(results: Results) -> list[Block]:
         _marginal_effects(results),
         Figure("links", _links_caption(results), "The chance that each link predicts, drawn together."),
         Heading("Effect modification"),
+        _at_the_ends(results),
         *_modification(results),
         Heading("With missing values imputed"),
         _imputation(results),
@@ -223,6 +224,20 @@ def _profile_intervals(results: Results) -> Table:
     )
     header = ["Link", "Term", "Estimate (95% profile CI)"]
     return Table("Profile-likelihood intervals", header, rows, note, text_columns=2)
+
+
+def _at_the_ends(results: Results) -> Table:
+    rows = []
+    for label, row, is_reference in effect_lines(results, results.effects("effects_at_ends")):
+        if row:
+            size = ratio(row, RATIOS[results.lead]) if results.lead in RATIOS else estimate(row)
+            versus = f" against {results.value(row.variable, row.versus)}" if row.level else ""
+            rows.append([label + versus, *unless_hidden(row, size, digits.p_value(row.p_value))])
+        elif not is_reference:
+            rows.append([label])
+    header = ["Comparison", f"{digits.capital(measure_of(results.lead))} (95% CI)", "p"]
+    caption = "Effects at low and high values of the numbers that modify them"
+    return Table(caption, header, rows, hiding_note(results, "effects_at_ends"))
 
 
 def _marginal_effects(results: Results) -> Table:
