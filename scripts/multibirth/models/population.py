@@ -79,7 +79,7 @@ class Population:
         halved = ["counting each baby as 1/plurality of a delivery"] if (self.cells[SHARE] != 1).any() else []
         return [*self.exclusions, *(Exclusion(step, self.n) for step in [*halved, "analysed"])]
 
-    @property
+    @cached_property
     def df(self) -> float:
         """Of a t statistic; infinite for z."""
         return self.units.df if self.design.has_robust_errors else np.inf
@@ -94,23 +94,18 @@ class Population:
         """Of an estimate from each group's own records. It is like a mean, in which a record counts `size` times."""
         if not self.design.has_robust_errors:
             return Errors.plain(np.sqrt(np.bincount(group, self.weighted_count * influence**2)))
-        found = [
-            self._error(influence * (group == each), size * (group == each) * 1.0) for each in range(group.max() + 1)
-        ]
-        return Errors(*np.hstack(found))
+        sizes = np.broadcast_to(size, len(group)) * 1.0
+        members = (np.flatnonzero(group == each) for each in range(group.max() + 1))
+        return Errors(*np.hstack([self._error(cells, influence[cells], sizes[cells]) for cells in members]))
 
-    def _error(self, influence: Floats, size: Floats) -> Errors:
-        usual, total = Errors.plain(np.sqrt([self.variance(influence)]), self.df), self.weighted_count @ size
-        if not total:
+    def _error(self, cells: Integers, influence: Floats, size: Floats) -> Errors:
+        units, weight, one = self.units.among(cells), self.weight[cells], np.ones((1, 1))
+        usual = Errors.plain(np.sqrt(units.variance((influence * weight)[:, None])[0]), self.df)
+        if not (total := self.weighted_count[cells] @ size):
             return usual
-        one, residual = np.ones((1, 1)), influence * total
-        scores = Scores(one, np.zeros(len(size), int), self.records, self.weight, residual, size, residual**2, residual)
-        return self.corrected(scores, one, usual)
-
-    def corrected(self, scores: Scores, contrasts: Floats, usual: Errors) -> Errors:
-        """Robust errors, allowing for few units and few events."""
-        few = FewUnits.of(self.units, scores)
-        return FewEvents.of(self.units, scores).corrected(contrasts, few.corrected(contrasts, usual) if few else usual)
+        residual = influence * total
+        scores = Scores(one, 0 * cells, self.records[cells], weight, residual, size, residual**2, residual)
+        return corrected_errors(units, scores, one, usual)
 
     def outcomes_by(self, group: Integers, groups: int, among: Flags | bool = True) -> Floats:
         """The unweighted non-events and events of each group of cells."""
@@ -125,6 +120,12 @@ class Population:
     def copies(self) -> list[int]:
         """The `hide_below` of the exact copy, and of the shared one if that differs."""
         return sorted({1, self.hide_below})
+
+
+def corrected_errors(units: SamplingUnits, scores: Scores, contrasts: Floats, usual: Errors) -> Errors:
+    """Robust errors, allowing for few units and few events."""
+    few = FewUnits.of(units, scores)
+    return FewEvents.of(units, scores).corrected(contrasts, few.corrected(contrasts, usual) if few else usual)
 
 
 def numbers(column: pd.Series) -> Floats:

@@ -6,7 +6,7 @@ from multibirth.arrays import Floats, group_rows
 from multibirth.models.inference import Errors
 from multibirth.models.likelihoods import likelihood_of
 from multibirth.models.links import Link
-from multibirth.models.population import Population
+from multibirth.models.population import Population, corrected_errors
 from multibirth.models.rank import redundant_columns, standardise
 from multibirth.models.scores import Scores
 from multibirth.models.solver import maximise
@@ -47,7 +47,7 @@ def adjusted_ratio(population: Population, x: Floats, cases: Floats, size: Float
     residual, information = (cases - size * chance) * (size > 0), size * link.derivatives(eta)[0]
     variance = size * chance * (1 - chance).clip(min=0)
     scores = Scores(scaled, row, population.records, population.weight, residual, information, variance)
-    errors = population.corrected(scores, np.eye(scaled.shape[1])[-1:] * to_original[-1, -1], errors)
+    errors = corrected_errors(population.units, scores, np.eye(scaled.shape[1])[-1:] * to_original[-1, -1], errors)
     found = {name: each[0] for name, each in errors.wald(top.coefficients[-1:] * to_original[-1, -1]).items()}
     return (
         *(float(np.exp(found[name].clip(max=700))) for name in ("estimate", "conf_low", "conf_high")),

@@ -1,6 +1,6 @@
 """Variances and resamples under a survey or cluster design."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -27,6 +27,11 @@ class SamplingUnits:
     def of_records(cls, together: Floats, stratum: Integers, records: Integers, analysed: Flags) -> Self:
         """Twins whose rows cannot be paired still come `together`, and are taken to be alike."""
         return cls(np.flatnonzero(analysed), records / together, stratum, together[analysed], together[analysed])
+
+    def among(self, cells: Integers) -> Self:
+        """For a figure to which the other cells add nothing. Their units stay in the design."""
+        together = np.broadcast_to(self.together, len(self.unit))[cells]
+        return replace(self, unit=self.unit[cells], repeats=self.repeats[cells], together=together)
 
     @property
     def units_by_stratum(self) -> Floats:

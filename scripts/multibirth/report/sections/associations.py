@@ -33,7 +33,7 @@ def association_sentences(results: Results) -> Iterator[str]:
             yield from told
         elif any(map(is_tested, rows)) and variable in _modifiers(results):
             continue
-        elif any(map(is_tested, rows)) and _is_clear_alone(results, variable):
+        elif any(map(is_tested, rows)) and _may_be_masked(results, variable):
             masked.append(variable)
         elif any(map(is_tested, rows)):
             unclear.append(label + (" (in what is shown)" if variable in results.partly_hidden else ""))
@@ -69,6 +69,8 @@ def _of_one_variable(results: Results, variable: str) -> Iterator[str]:
     if (is_whole_clear or is_modified) and (shapes := list(_shapes(results, variable))):
         yield from shapes
     elif clear and tests and len({row.level for row in usual}) > 1 and not (is_modified or is_whole_clear):
+        if _may_be_masked(results, variable):
+            return  # it is told among those that others mask
         # Among many levels, some will stand out by chance.
         yield (
             f"Taken as a whole, {label} showed no clear association ({digits.p_phrase(tests[0].p_value)}), so the "
@@ -88,8 +90,12 @@ def _of_one_variable(results: Results, variable: str) -> Iterator[str]:
         )
 
 
-def _is_clear_alone(results: Results, variable: str) -> bool:
-    """By its crude odds ratios, with Bonferroni's allowance for their number."""
+def _may_be_masked(results: Results, variable: str) -> bool:
+    """Whether it is clear alone: by the test of its rates, or else by its crude ratios, after Bonferroni."""
+    if len(results.analysis.predictors) == 1:
+        return False
+    if tests := list(filter(is_tested, results.rows("association_tests", variable=variable))):
+        return is_clear(tests[0])
     p_values = {row.crude_p_value for row in results.rows("odds_ratios", variable=variable) if row.crude_p_value >= 0}
     return any(p_value * len(p_values) < ALPHA for p_value in p_values)
 
