@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from multibirth.drafting.questions import Ask, no_one
-from multibirth.pipeline.inputs import STUDY_ENDINGS, Inputs, study_name
+from multibirth.pipeline.inputs import STUDY_ENDINGS, Inputs, audit_name, study_name
 from multibirth.pipeline.outputs import Outputs
 from multibirth.progress import MARK
 from multibirth.refusal import Refusal
@@ -95,15 +95,19 @@ def init(
 
 
 def audit_file(claims: Place, out: Place | None = None, name: str | None = None) -> "pd.DataFrame":
-    """Check a claims file or coefficient table. With `out`, also write audit.csv and the audit page there."""
-    from multibirth.audit.claims import load_claims
-    from multibirth.audit.run import audit_claims
+    """Check a claims file, a table or an article, and give its checks. For a folder, give a row for each file.
 
-    if out is None:
-        return audit_claims(load_claims(Path(claims)))
+    With `out`, also write the tables and pages there.
+    """
+    from multibirth.audit.whole_file import audit_path
+    from multibirth.pipeline.folder_audit import audit_folder
     from multibirth.pipeline.one_step import write_audit
 
-    return write_audit(Path(claims), Outputs(Path(out), study_name(Path(claims), name)))
+    path = Path(claims)
+    outputs = None if out is None else Outputs(Path(out), audit_name(path, name))
+    if path.is_dir():
+        return audit_folder(path, outputs)
+    return (write_audit(path, outputs) if outputs else audit_path(path)).tables["audit"]
 
 
 def verify(folder: Place) -> dict[str, list[str]]:

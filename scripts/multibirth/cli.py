@@ -6,7 +6,7 @@ from pathlib import Path
 
 from multibirth import __version__, api
 from multibirth.drafting.questions import no_one, on_the_terminal
-from multibirth.pipeline.inputs import study_name
+from multibirth.pipeline.inputs import audit_name, study_name
 from multibirth.pipeline.interrupt import STOPPED
 from multibirth.pipeline.launch import run_workflow
 from multibirth.pipeline.outputs import Outputs
@@ -57,7 +57,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     init.add_argument("--out", type=Path, metavar="STUDY.yaml", help="the file to write (named after the records)")
     audit = add(_audit, "audit", "check a paper's printed numbers against each other", folder)
-    audit.add_argument("claims", type=Path, help="a claims file, or a coefficient table as CSV or a spreadsheet")
+    audit.add_argument(
+        "file", type=Path, help="an article (XML, HTML, Word, PDF, text), a table, a claims file, or a folder of these"
+    )
     verify = add(_verify, "verify", "recompute a finished run, and fail if it no longer holds")
     verify.add_argument("folder", type=Path, help="the folder that holds results/, or one results/<name> folder")
     compare = add(_compare, "compare", "pool the estimates of several sites, without their records", folder)
@@ -86,11 +88,27 @@ def _init(arguments: argparse.Namespace) -> int:
 
 
 def _audit(arguments: argparse.Namespace) -> int:
-    table = api.audit_file(arguments.claims, arguments.out, arguments.name)
-    for row in table[table["verdict"].isin(["inconsistent", "suspect"])].itertuples():
-        print(f"{row.verdict}: {row.check} ({row.subject}). {row.reason}")
-    print(", ".join(f"{count} {verdict}" for verdict, count in table["verdict"].value_counts().items()))
-    print(f"Report: {Outputs(arguments.out, study_name(arguments.claims, arguments.name)).shared('html')}")
+    # Imported late, so that --help and a mistyped option answer at once.
+    from multibirth.pipeline.folder_audit import audit_folder
+    from multibirth.pipeline.one_step import write_audit
+    from multibirth.report.audit_report import folder_in_words, read_in_words
+    from multibirth.report.sections.audit import slips_of, tally_of
+    from multibirth.results.copy import printable
+
+    outputs = Outputs(arguments.out, audit_name(arguments.file, arguments.name))
+    if arguments.file.is_dir():
+        articles = audit_folder(arguments.file, outputs)
+        for row in articles[articles["refusal"] != ""].itertuples():
+            print(f"not audited: {row.file}. {row.refusal}")
+        print(f"{folder_in_words(articles)}\nIndex: {outputs.shared('html')}")
+        return int(articles["refusal"].ne("").all())
+    audited = write_audit(arguments.file, outputs)
+    slips = slips_of(audited.tables["audit"])
+    for first, *_ in slips:
+        print(printable(f"{first.verdict}: {first.check} ({first.subject}). {first.reason} {first.where}").strip())
+    if audited.reading:
+        print(read_in_words(audited.reading, audited.tables["ratios"]))
+    print(f"The audit has {tally_of(slips)}.\nReport: {outputs.shared('html')}")
     return 0
 
 

@@ -202,7 +202,8 @@ def test_too_few_events_a_parameter_is_a_doubt_about_method():
 def test_the_audit_of_the_paper_finds_its_known_faults_and_no_others():
     audit = audit_claims(load_claims(ROOT / "config/claims/paper.yaml"))
     flagged = audit[audit["verdict"].isin(["inconsistent", "suspect"])]
-    assert list(dict.fromkeys(zip(flagged["verdict"], flagged["check"], flagged["subject"], strict=True))) == [
+    assert flagged["finding"].nunique() == 6 and flagged["verdict"].iloc[0] == "inconsistent"
+    assert set(zip(flagged["verdict"], flagged["check"], flagged["subject"], strict=True)) == {
         ("inconsistent", "Stated sign", "age"),
         ("suspect", "Derived slope", "age among Christian women"),
         ("suspect", "Degrees of freedom", "n"),
@@ -210,7 +211,7 @@ def test_the_audit_of_the_paper_finds_its_known_faults_and_no_others():
         ("suspect", "Logit against probit", "age"),
         ("suspect", "Method: interaction in selection", "age:religion"),
         ("suspect", "Method: test of fit", "deviance"),
-    ]
+    }
     reasons = " ".join(flagged["reason"])
     assert all(phrase in reasons for phrase in ("13 of the 982", "174 events", "180 per", "age + religion", "-1.6218"))
     assert list(audit.loc[audit["basis"] == "reader's note", "verdict"]) == ["not checkable"] * 2

@@ -1,6 +1,7 @@
 import openpyxl
 import pytest
 
+from multibirth import audit_file
 from multibirth.audit.claims import load_claims
 from multibirth.audit.run import audit_claims
 from multibirth.refusal import Refusal
@@ -80,7 +81,9 @@ Observations,189,,189,"""
     assert [(model.name, model.n) for model in claims.models] == [("Crude", 189), ("Adjusted", 189)]
     audit = audit_claims(claims)
     faults = audit[audit["verdict"] != "consistent"]
-    assert set(zip(faults["subject"], faults["where"], strict=True)) == {("Hypertension: Yes (Adjusted)", "row 7")}
+    assert set(zip(faults["subject"], faults["where"], strict=True)) == {
+        ("Hypertension: Yes (Adjusted)", "row 7, column 4")
+    }
 
 
 @pytest.mark.parametrize(
@@ -112,7 +115,7 @@ def test_rows_on_the_whole_fit_are_not_terms_but_terms_with_like_names_are(tmp_p
 
 def test_columns_that_were_not_read_are_named(tmp_path):
     audit = audit_claims(load(tmp_path, "Term,B,OR,VIF\nx,1.05,2.87,1.2"))
-    assert audit["reason"].str.contains("not checked: VIF").any()
+    assert audit["reason"].str.contains('"VIF" was not checked').any()
 
 
 @pytest.mark.parametrize(
@@ -120,23 +123,26 @@ def test_columns_that_were_not_read_are_named(tmp_path):
     [
         ("", "no table of coefficients"),
         ("age,parity\n30,2", "no table of coefficients"),
-        ("Term,OR,p\nx,two,0.1", 'row 2, column "OR": "two" is not a number'),
-        ("Term,OR (95% CI)\nx,2.87 (1.36, 6.04)", "unclosed bracket"),
-        ("Term,OR,p\nx,2,87,0,006", "under no heading"),
-        ("Term,B\nx,1.05 (0.38)", "more numbers than its heading"),
-        ("Term,B,SE\nx,(0.022),(0.034)", 'column "B".*may mean a minus'),
-        ("p,Term,B\n0.006,x,1.05", "Put the terms' names before it"),
-        ("Term,B,CI\nx,-0.5,-0.9 -0.1", "dash or a minus"),
-        ('Term,OR,p\nx,"1,234",0.1', "thousands or decimals"),
+        ("Term,OR (95% CI)\nx,2.87 (1.36, 6.04)", "put quotes around cells with a comma"),
+        ("Term,OR,p\nx,2,87,0,006", "row 2: Some of its figures stand under no heading"),
+        ("Term,B\nx,1.05 (0.38)", 'row 2, column 2: "1.05 .0.38." is not what "B" should hold'),
         ("term,estimate,std.error,statistic\nx,2.87,0.380,2.775\ny,3.43,0.517,2.382", "are odds ratios"),
         ("Term,OR\n" + "x,1.5\n" * 30_000, "too large"),
-        ("Term,OR\n" + "x,1.5\n" * 501, "at most 500"),
+        ("Term,OR\n" + "x,1.5\n" * 10_001, "limit of 10,000"),
     ],
     ids=lambda value: value[:30],
 )
-def test_an_ambiguous_table_is_refused_with_the_cause(tmp_path, text, message):
-    with pytest.raises(Refusal, match=f"table.csv.*{message}"):
+def test_a_table_with_nothing_to_read_is_refused_with_the_cause(tmp_path, text, message):
+    with pytest.raises(Refusal, match=f"(?s)table.csv.*{message}"):
         load(tmp_path, text)
+
+
+@pytest.mark.parametrize("row", ["x,two,0.1", "x,2,87,0,006", 'x,"1,234",0.1', "x,(0.22),0.1", "x,1.2.3,0.1"])
+def test_an_odd_row_is_named_and_accuses_no_one_while_the_rest_is_read(tmp_path, row):
+    claims = load(tmp_path, f"Term,OR,p\n{row}\nSmoke,2.87,0.006")
+    assert terms(claims.models[0]) == {"Smoke": {"odds_ratio": "2.87", "p_value": "0.006"}}
+    audit = audit_file(tmp_path / "table.csv")
+    assert audit["where"].str.startswith("row 2").any() and "inconsistent" not in set(audit["verdict"])
 
 
 def test_a_file_that_is_no_table_is_refused(tmp_path):

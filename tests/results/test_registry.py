@@ -40,7 +40,7 @@ def test_every_table_is_made_by_some_study_and_its_keys_tell_its_rows_apart(tmp_
     rows = ward().assign(age=lambda table: table["age"].mask(table.index < 30), unit=np.arange(600) // 6)
     asked = {"bootstrap": {"replicates": 20}, "imputation": {"imputations": 2}, "models": {"crude": "age"}}
     asked["splines"] = {"age": 3}
-    made = set(STEPS["compare_sites"])
+    made = {*STEPS["compare_sites"], *STEPS["audit_article"], *STEPS["audit_folder"]}
     studies = [
         write_study(tmp_path / str(at), rows, **keys)
         for at, keys in enumerate(

@@ -57,7 +57,8 @@ class Curvature:
         # A near-separated fit holds less information than its count of events suggests, and its deviance shows it.
         deviance = size.model.deviance if size.seems_ungrouped else None
         known = [count for count in (size.rarer_outcome, deviance.value / 3 if deviance else None) if count is not None]
-        sparsity = 1 / math.sqrt(max(1, min(known or [EVENTS_IF_UNKNOWN, (size.n or math.inf) / 4])))
+        assumed = max(EVENTS_IF_UNKNOWN, size.model.least_events or 0)
+        sparsity = 1 / math.sqrt(max(1, min(known or [assumed, (size.n or math.inf) / 4])))
         skew = max(min(error, 1.5), 2.5 * sparsity)
         # Under any other link, the observed and the expected information give different errors.
         play = 0.001 if size.model.link == "logit" else 0.001 + 0.35 * sparsity

@@ -13,6 +13,15 @@ class Verdict(StrEnum):
     CONSISTENT = "consistent"
 
 
+class Weight(StrEnum):
+    """What a slip changes, in the order in which an audit lists them."""
+
+    CONCLUSION = "may change a conclusion"
+    NUMBER = "changes a number"
+    COSMETIC = "cosmetic"
+
+
+FLAGGED = (Verdict.INCONSISTENT, Verdict.SUSPECT)
 Judgement = tuple[Verdict, str]
 
 
@@ -29,6 +38,9 @@ class Finding:
     arithmetic: str = ""
     basis: str = "printed numbers"
     gives_counts: bool = False  # of the records, which a shared report may have to hide
+    slip: str = ""  # checks that one slip trips share this. Left out: those of one kind and subject
+    correction: str = ""
+    weight: Weight = Weight.NUMBER
 
 
 def must(holds: bool, agreement: str, conflict: str) -> Judgement:

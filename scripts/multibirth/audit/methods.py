@@ -54,6 +54,6 @@ def _judge(fits: Fits, likeliest: Method | None, explained: int, subject: str) -
             f"{subject} does not fit the rest of its row under any usual method, even allowing for rounding. "
             "At least one of these numbers is misprinted."
         )
-    neighbours = {0: "", 1: ", as another row does"}.get(explained, f", as {explained} other rows do")
+    neighbours = {0: "", 1: ", which another row fits"}.get(explained, f", which {explained} other rows fit")
     expected = f"does not fit {likeliest.name}{neighbours}" if likeliest else "is not what the usual methods give"
     return Verdict.SUSPECT, f"{subject} {expected}. It could come from {other.name}, or a number may be misprinted."

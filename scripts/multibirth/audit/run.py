@@ -1,11 +1,11 @@
-"""Run every check on the printed numbers."""
+"""Run every check on the printed numbers, and gather the checks that one slip trips into one finding."""
 
 from collections.abc import Iterable
 
 import pandas as pd
 
 from multibirth.audit.checks import CHECKS
-from multibirth.audit.finding import Finding, Verdict
+from multibirth.audit.finding import FLAGGED, Finding, Verdict, Weight
 from multibirth.audit.schema import Claims
 
 NOTHING_TO_CHECK = Finding(
@@ -23,5 +23,20 @@ def printed_findings(claims: Claims) -> list[Finding]:
 
 
 def audit_table(findings: Iterable[Finding]) -> pd.DataFrame:
+    """The checks of one finding share its number and its weight. Those that pass have neither."""
     ranked = sorted(findings, key=lambda finding: list(Verdict).index(finding.verdict)) or [NOTHING_TO_CHECK]
-    return pd.DataFrame([vars(finding) | {"verdict": str(finding.verdict)} for finding in ranked])
+    slips: dict[str, list[Finding]] = {}
+    for each in (each for each in ranked if each.verdict in FLAGGED):
+        slips.setdefault(each.slip or f"{each.check}, {each.subject}", []).append(each)
+    weighed = [(min((each.weight for each in own), key=list(Weight).index), own) for own in slips.values()]
+    weighed.sort(key=lambda pair: list(Weight).index(pair[0]))
+    rows = [
+        vars(each) | {"finding": number, "weight": str(weight)}
+        for number, (weight, own) in enumerate(weighed, start=1)
+        for each in own
+    ]
+    rows += [
+        vars(each) | {"finding": None, "weight": "", "correction": ""} for each in ranked if each.verdict not in FLAGGED
+    ]
+    table = pd.DataFrame(rows).drop(columns="slip")
+    return table.assign(verdict=table["verdict"].map(str), finding=table["finding"].astype(float))

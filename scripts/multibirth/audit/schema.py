@@ -123,6 +123,11 @@ class Model(Sized):
     selection: Selection | None = Field(None, description="A search for the best subset of terms by AIC.")
 
     @property
+    def least_events(self) -> float | None:
+        """What a table's own intervals show. A claims file states its events instead."""
+        return None
+
+    @property
     def rows(self) -> dict[str, PrintedTerm]:
         """Everything that is printed like a coefficient."""
         return {**self.terms, **self.slopes}

@@ -46,9 +46,7 @@ def versions() -> dict[str, str]:
 @cache
 def code_digest() -> str:
     """Of the whole package, and of the libraries' versions."""
-    sources = sorted(
-        [*PACKAGE.glob("**/*.py"), *PACKAGE.glob("study/layouts/*.yaml"), *PACKAGE.glob("report/templates/*")]
-    )
+    sources = sorted([*PACKAGE.glob("**/*.py"), *PACKAGE.glob("**/*.yaml"), *PACKAGE.glob("report/templates/*")])
     return digest(versions(), hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest())
 
 

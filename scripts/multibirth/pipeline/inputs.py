@@ -26,6 +26,11 @@ def study_name(path: Path, chosen: str | None = None) -> str:
     return name.replace("{", "(").replace("}", ")")
 
 
+def audit_name(path: Path, chosen: str | None = None) -> str:
+    """A folder goes by its whole name, even where it is given as a dot."""
+    return study_name(path, chosen or (path.resolve().name if path.is_dir() else None))
+
+
 @dataclass(frozen=True)
 class Inputs:
     path: Path  # the study file, or the records where there is none

@@ -2,35 +2,25 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
 
 from multibirth.arrays import Tables
-from multibirth.audit.claims import load_claims
-from multibirth.audit.run import audit_claims
+from multibirth.audit.whole_file import Audited, audit_path
 from multibirth.pipeline import provenance
 from multibirth.pipeline.fingerprints import checksum
 from multibirth.pipeline.guard import guard
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.table_files import write_tables
+from multibirth.report.audit_report import audit_report
 from multibirth.report.blocks import Document
 from multibirth.report.html import as_html
-from multibirth.report.sections.audit import audit_section
-from multibirth.report.sections.provenance import provenance_section
 
-STEP_OF = {"audit": "audit_claims", "comparison": "compare_sites"}
+STEPS_OF = {"audit": "audit_claims", "folder": "audit_folder", "comparison": "compare_sites"}
 
 
-def write_audit(path: Path, outputs: Outputs) -> pd.DataFrame:
-    claims = load_claims(path)
-    table, title = audit_claims(claims), f"Audit: {claims.title or outputs.name}"
-
-    def page(description: dict[str, Any]) -> Document:
-        return Document(title, [audit_section(table), provenance_section(description)])
-
-    _write("audit", [path], {"audit": table}, False, page, outputs)
-    return table
+def write_audit(path: Path, outputs: Outputs) -> Audited:
+    audited = audit_path(path)
+    write_run("audit", [path], audited.tables, False, lambda about: audit_report(audited, outputs.name, about), outputs)
+    return audited
 
 
 def write_comparison(paths: list[Path], outputs: Outputs) -> None:
@@ -41,18 +31,21 @@ def write_comparison(paths: list[Path], outputs: Outputs) -> None:
 
     sites = read_exports(paths)
     tables, synthetic = pooled_tables(sites), any(site.synthetic for site in sites)
-    _write("comparison", paths, tables, synthetic, lambda about: comparison_page(sites, tables, about), outputs)
+    write_run("comparison", paths, tables, synthetic, lambda about: comparison_page(sites, tables, about), outputs)
 
 
-def _write(
+def write_run(
     kind: str, inputs: list[Path], tables: Tables, synthetic: bool, page: Callable[..., Document], outputs: Outputs
 ) -> None:
-    files, report = outputs.tables(STEP_OF[kind]), outputs.shared("html")
-    guard(outputs, kind, inputs, [*map(Path, files.values()), report])
+    steps = [STEPS_OF[kind], *["audit_article"] * ("ratios" in tables)]
+    files, report = [file for step in steps for file in outputs.tables(step).values()], outputs.shared("html")
+    guard(outputs, kind, inputs, [*map(Path, files), report])
     description = provenance.describe(kind, {path: checksum(path) for path in inputs})
     content = as_html(page(description))
-    write_tables(STEP_OF[kind], tables, synthetic, files)
-    provenance.record(description, inputs, list(files.values()), outputs)
+    for step in steps:
+        own = outputs.tables(step)
+        write_tables(step, {name: table for name, table in tables.items() if name in own}, synthetic, own)
+    provenance.record(description, inputs, files, outputs)
     provenance.publish(
         {str(report): content}, str(outputs.provenance), str(outputs.private / "shared/write_report.json")
     )

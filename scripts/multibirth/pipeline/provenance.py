@@ -3,6 +3,7 @@
 import json
 import platform
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +26,14 @@ def describe(kind: str, checksums: dict[Path, str], inputs: Inputs | None = None
         "study": _resolved(inputs) if inputs else None,
         **({"answers": inputs.answers.given} if inputs and inputs.answers.given else {}),
         "versions": {"multibirth": __version__, "python": platform.python_version(), **versions()},
-        "commit": COMMIT_FILE.read_text() if COMMIT_FILE.exists() else commit_of(PACKAGE.parents[1]),
+        "commit": _commit(),
         "code": code_digest(),
     }
+
+
+@cache
+def _commit() -> str:
+    return COMMIT_FILE.read_text() if COMMIT_FILE.exists() else commit_of(PACKAGE.parents[1])
 
 
 def record_study(inputs: Inputs, checksums: list[str], made: list[str], provenance: str) -> None:

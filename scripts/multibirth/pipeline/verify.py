@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from multibirth.arrays import Tables
-from multibirth.audit.claims import load_claims
-from multibirth.audit.run import audit_claims
+from multibirth.audit.whole_file import audit_path
 from multibirth.comparison.pooling import pooled_tables
 from multibirth.comparison.site_export import read_exports
 from multibirth.pipeline.fingerprints import checksum
@@ -25,9 +24,9 @@ from multibirth.results.tables import as_csv, registered
 from multibirth.study.answers import Answers
 
 # In a run of an earlier release, only checksums can vouch for the tables whose rows have changed since.
-_SINCE_0_3 = "classification bootstrap_auc bootstrap_selection imputed_coefficients"
+_SINCE_0_3 = "audit classification bootstrap_auc bootstrap_selection imputed_coefficients"
 _SINCE_0_2 = f"pooled rates two_way_rates association_tests characteristics {_SINCE_0_3}"
-CHANGED_SINCE = {"0.1.0": f"calibration binned_residuals audit {_SINCE_0_2}", "0.2.0": _SINCE_0_2, "0.3.0": _SINCE_0_3}
+CHANGED_SINCE = {"0.1.0": f"calibration binned_residuals {_SINCE_0_2}", "0.2.0": _SINCE_0_2, "0.3.0": _SINCE_0_3}
 # Unless its model is ordinary, its intervals, curves and criteria have changed too. These columns have not.
 SETTLED = {"flow": "records", "models": "n events deviance auc", "coefficients": "estimate", "baby_risks": "risk"}
 
@@ -58,7 +57,7 @@ def _differences(outputs: Outputs) -> Iterator[str]:
     for name in sorted({name for name, _ in before ^ {(path.name, checksum(path)) for path in files}}):
         yield f"input {name} has changed, or was added or removed"
     texts = {f"{name}.csv": as_csv(name, table, synthetic) for name, table in tables.items() if "/" not in name}
-    changed = CHANGED_SINCE.get(recorded["versions"]["multibirth"], "").split() if kind != "audit" else []
+    changed = CHANGED_SINCE.get(recorded["versions"]["multibirth"], "").split()
     made = {Path(name).name for name in recorded["outputs"]}
     compared = [name for name in texts if not changed or (name in made and Path(name).stem not in changed)]
     is_settled = changed and kind == "study" and not _is_ordinary(recorded["study"])
@@ -67,7 +66,7 @@ def _differences(outputs: Outputs) -> Iterator[str]:
         if columns != [] and (difference := _first_difference(outputs.results / name, texts[name], columns)):
             yield difference
     for path in sorted(outputs.results.glob("*.csv")):
-        if path.name not in texts:
+        if path.name not in texts and kind != "folder":
             yield f"{path.name} is among the results, but is no table of this run"
 
 
@@ -90,7 +89,9 @@ def _is_ordinary(study: dict[str, Any]) -> bool:
 def _recompute(kind: str, paths: list[Path], answers: dict[str, str]) -> tuple[list[Path], Tables, bool]:
     """The files read, the tables, and whether they are synthetic."""
     if kind == "audit":
-        return paths, {"audit": audit_claims(load_claims(paths[0]))}, False
+        return paths, audit_path(paths[0]).tables, False
+    if kind == "folder":
+        return paths, {}, False  # its index only counts up the files' own runs
     if kind == "comparison":
         sites = read_exports(paths)
         return paths, registered("compare_sites", pooled_tables(sites)), any(site.synthetic for site in sites)

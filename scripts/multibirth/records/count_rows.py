@@ -57,7 +57,9 @@ def _may_be_counts(numbers: Floats) -> bool:
         return False
     # A column that only rises, or that fills its range without repeating, numbers the rows.
     is_serial = len(np.unique(known)) == len(known) and (np.ptp(known) < 2 * len(known) or len(known) > 200)
-    return not is_serial and not (len(known) > 3 and (np.diff(known) > 0).all())
+    steps = np.diff(known)
+    is_serial |= len(known) > 20 and np.isin(steps, (0, 1)).all() and steps.mean() > 0.5  # twins share their number
+    return not is_serial and not (len(known) > 3 and (steps > 0).all())
 
 
 def _is_lopsided(numbers: Floats, event: Floats) -> bool:

@@ -43,6 +43,7 @@ class Table:
     label: str = ""  # left empty, it is numbered in reading order
     text_columns: int = 1
     folded: bool = False
+    links: list[str] = field(default_factory=list)  # where each row's first cell leads
 
     def column_widths(self, wrap_header: bool = False) -> list[int]:
         """In characters."""
@@ -61,11 +62,21 @@ class Figure:
 
 
 @dataclass
+class Excerpt:
+    """Of someone else's table or text."""
+
+    header: list[str]
+    rows: list[list[str]]
+    marked: set[tuple[int, int]]
+
+
+@dataclass
 class Card:
     verdict: str
     title: str
     reason: str
     facts: dict[str, str]
+    excerpt: Excerpt | None = None
 
 
 @dataclass
@@ -100,6 +111,7 @@ class Document:
     banner: str = ""
     figures: dict[str, str] = field(default_factory=dict)
     is_numbered: bool = False  # its blocks come from another document, and keep their numbers
+    table_name: str = "Table"
 
     def __post_init__(self) -> None:
         """Drop what does not apply to this study, and number what is left."""
@@ -121,7 +133,7 @@ class Document:
             blocks: list[Any] = [block for section in own for block in section.blocks if isinstance(block, kind)]
             last = max((int(block.label.split()[1]) for block in blocks if block.label), default=0)
             for number, block in enumerate([block for block in blocks if not block.label], start=last + 1):
-                block.label = f"{kind.__name__} {prefix}{number}"
+                block.label = f"{self.table_name if kind is Table else 'Figure'} {prefix}{number}"
         for paragraph in self.blocks(Paragraph):
             paragraph.refers_to = [block for block in paragraph.refers_to if self._has_content(block)]
 

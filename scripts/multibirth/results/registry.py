@@ -266,10 +266,16 @@ STEPS = {
     "audit_claims": {
         "audit": ResultTable(
             "check subject link where basis published",
-            "computed verdict reason arithmetic",
+            "computed verdict reason arithmetic finding weight correction",
             Sharing.AUDIT,
             for_rule="gives_counts",
         ),
+    },
+    "audit_article": {
+        "ratios": ResultTable("where", "subject measure estimate low high p_value verdict", Sharing.WHOLE),
+    },
+    "audit_folder": {
+        "articles": ResultTable("file", "name ratios checked inconsistent suspect not_read refusal", Sharing.WHOLE),
     },
     "compare_sites": {
         "site_rates": ResultTable(

@@ -3,11 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from multibirth.audit.finding import Finding
+from multibirth.audit.correction import likeliest_correction
+from multibirth.audit.finding import FLAGGED, Finding, Weight
 from multibirth.audit.fit_size import FitSize
 from multibirth.audit.schema import Claims, Model
 
 Check = Callable[[Claims], Iterable[Finding]]
+OF_ONE_ROW = (
+    "Estimate in its interval",
+    "Interval",
+    "P-value",
+    "Odds ratio",
+    "Odds ratio, lower limit",
+    "Odds ratio, upper limit",
+)
+OF_A_CONCLUSION = ("Stated", "Derived slope", "Logit against probit", "Method")
 
 
 def each_model(check: Callable[[Model, FitSize], Iterable[Finding]]) -> Check:
@@ -24,6 +34,13 @@ def placed(finding: Finding, claims: Claims, model: Model) -> Finding:
     name = model.name
     if sum((other.link, other.name) == (model.link, name) for other in claims.models) > 1:
         name = f"{name} model {[other is model for other in claims.models].index(True) + 1}".strip()
+    if row and finding.verdict in FLAGGED and not finding.check.startswith("Method"):
+        finding = replace(finding, slip=f"{finding.subject}, {model.link}, {name}")
+        if finding.check in OF_ONE_ROW:
+            correction, weight = likeliest_correction(row, model.confidence)
+            finding = replace(finding, correction=correction, weight=weight)
+    if finding.check.startswith(OF_A_CONCLUSION):
+        finding = replace(finding, weight=Weight.CONCLUSION)
     return replace(
         finding,
         subject=f"{finding.subject} ({name})" if name else finding.subject,

@@ -22,11 +22,11 @@ ROOT_TOLERANCE = Span(0.998, 1.002)
 
 def crude_odds_ratios(claims: Claims) -> Iterator[Finding]:
     for name, table in claims.two_by_two.items():
-        for finding in _findings(name, table):
+        for finding in two_by_two_findings(name, table):
             yield replace(finding, where=table.where)
 
 
-def _findings(name: str, table: TwoByTwo) -> Iterator[Finding]:
+def two_by_two_findings(name: str, table: TwoByTwo) -> Iterator[Finding]:
     cells = table.exposed_events, table.exposed_nonevents, table.unexposed_events, table.unexposed_nonevents
     a, b, c, d = cells
     printed, check = table.odds_ratio, "Crude odds ratio"
@@ -52,7 +52,7 @@ def _findings(name: str, table: TwoByTwo) -> Iterator[Finding]:
             "A limit lies outside those of Woolf's, the exact and the mid-p 95% intervals for this table.",
         )
         published = f"{table.odds_ratio_low} to {table.odds_ratio_high}"
-        computed = " to ".join(figure(_woolf(cells, 0, side)) for side in (-1, 1))
+        computed = " to ".join(figure(woolf(cells, 0, side)) for side in (-1, 1))
         working = f"the usual methods give a lower limit of {low} and an upper limit of {high}"
         yield Finding("Crude interval", name, published, computed, *judgement, arithmetic=working)
 
@@ -61,7 +61,7 @@ def _estimates(cells: Cells) -> dict[str, Span]:
     a, b, c, d = cells
     estimates = {
         "the cross-product ratio": Span.of(a * d / (b * c) if b * c else VAST),
-        "the cross-product ratio, with 0.5 added to each cell,": Span.of(_woolf(cells, 0.5, 0)),
+        "the cross-product ratio, with 0.5 added to each cell,": Span.of(woolf(cells, 0.5, 0)),
         "the small-sample estimate": Span.of(a * d / ((b + 1) * (c + 1))),
     }
     if 0 < min(cells) < LARGE_CELL:
@@ -73,7 +73,7 @@ def _estimates(cells: Cells) -> dict[str, Span]:
 
 
 def _limits(cells: Cells, side: int) -> Span:
-    limits = [_woolf(cells, added, side) for added in (0, 0.5)]
+    limits = [woolf(cells, added, side) for added in (0, 0.5)]
     if min(cells) < LARGE_CELL:
         upper_tail = 0.5 + side * 0.475
         limits.append(_solve(cells, lambda excess: np.sign(excess) / 2 + 0.5, upper_tail))
@@ -82,7 +82,7 @@ def _limits(cells: Cells, side: int) -> Span:
     return (Span.of(*limits).log().widened(0.05 * math.sqrt(sum(1 / cell for cell in cells)))).exp()
 
 
-def _woolf(cells: Cells, added: float, side: int) -> float:
+def woolf(cells: Cells, added: float, side: int) -> float:
     a, b, c, d = (cell + added for cell in cells)
     return a * d / (b * c) * math.exp(side * 1.96 * math.sqrt(1 / a + 1 / b + 1 / c + 1 / d))
 

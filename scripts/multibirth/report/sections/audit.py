@@ -1,38 +1,65 @@
-"""The audit of published figures, with what matters first."""
+"""The audit of published figures: a card for each slip, with what matters first."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
 
-from multibirth.report.blocks import Block, Card, Heading, Paragraph, Points, Section, Table
+from multibirth.audit.finding import FLAGGED, Weight
+from multibirth.report.blocks import Block, Card, Excerpt, Heading, Paragraph, Points, Section, Table
 from multibirth.report.sections.wording import sentences
 from multibirth.results import digits
 
 PRINTED = "Checks of the printed numbers"
 ABRIDGED = "Comparisons with the records are left out, and not counted above, where they would tell of a few records."
-VERDICTS = ("inconsistent", "suspect", "consistent", "not checkable")
-MAX_FINDINGS = 100
+MAX_FINDINGS = 200
+MAX_OTHER_CHECKS = 400
 REPEATED = 3
 FACTS = {"Published": "published", "Computed": "computed", "Working": "arithmetic", "Where": "where"}
+WEIGHTS = {
+    Weight.CONCLUSION: "What may change a conclusion",
+    Weight.NUMBER: "What changes a number",
+    Weight.COSMETIC: "Cosmetic",
+}
+
+Slip = list[Any]  # the checks that it trips, the gravest first
+
+
+def slips_of(table: pd.DataFrame) -> list[Slip]:
+    found: dict[float, Slip] = {}
+    for row in table.itertuples(index=False):
+        if row.verdict in FLAGGED and row.basis != "synthetic records":
+            found.setdefault(float(str(row.finding)), []).append(row)
+    return list(found.values())
+
+
+def tally_of(slips: list[Slip]) -> str:
+    verdicts = [slip[0].verdict for slip in slips]
+    kinds = digits.listing([f"{verdicts.count(verdict)} {verdict}" for verdict in FLAGGED if verdict in verdicts])
+    return f"{digits.counted(len(slips), 'finding')}: {kinds}" if slips else "no findings"
 
 
 def audit_section(
-    table: pd.DataFrame, synthetic: bool = False, is_abridged: bool = False, folded: bool = False
+    table: pd.DataFrame,
+    synthetic: bool = False,
+    is_abridged: bool = False,
+    folded: bool = False,
+    excerpts: Mapping[str, Excerpt] | None = None,
 ) -> Section:
+    """`excerpts` are by a check's place."""
     rows: list[Any] = list(table.itertuples(index=False))
     notes = [row for row in rows if row.basis == "reader's note"]
     refitted = [row for row in rows if row.basis.endswith("records")]
-    checks = [row for row in rows if row.basis == "printed numbers" or row.basis == "records"]
-    flagged = [row for row in checks if row.verdict in VERDICTS[:2]]
-    shown = flagged[:MAX_FINDINGS]
-    recomputed = "Recomputed (synthetic)" if synthetic else "Recomputed"
+    checks = [row for row in rows if row.basis in ("printed numbers", "records") and row.check != "Not read"]
+    others = [row for row in checks if row.basis != "records" and row.verdict not in FLAGGED]
+    slips, recomputed = slips_of(table), "Recomputed (synthetic)" if synthetic else "Recomputed"
     blocks: list[Block] = [
-        Paragraph(_tally(checks) if rows else ""),
+        Paragraph(_tally(slips, checks) if rows else ""),
         Paragraph(ABRIDGED if is_abridged else ""),
-        Heading("What needs attention"),
-        *_findings(shown),
+        *_cards(slips[:MAX_FINDINGS], excerpts or {}),
+        Paragraph(f"These are the first {MAX_FINDINGS}. audit.csv has all." if slips[MAX_FINDINGS:] else ""),
         Heading("A reader's notes"),
         Points([sentences(row.reason, row.where and f"({row.where})") for row in notes]),
         Heading("Published beside recomputed"),
@@ -44,18 +71,21 @@ def audit_section(
         ),
         _table("Published and recomputed figures", refitted, recomputed, folded),
         Heading("Every other check"),
-        _table(
-            PRINTED, [r for r in checks if r.basis != "records" and r not in shown], "Implied", folded or bool(flagged)
+        _table(PRINTED, others[:MAX_OTHER_CHECKS], "Implied", folded or bool(slips) or len(others) > 40),
+        Paragraph(
+            f"The table has the first {MAX_OTHER_CHECKS}. audit.csv has all." if others[MAX_OTHER_CHECKS:] else ""
         ),
     ]
     return Section("Audit of the published figures", blocks)
 
 
-def _tally(checks: list[Any]) -> str:
+def _tally(slips: list[Slip], checks: list[Any]) -> str:
     verdicts = [row.verdict for row in checks]
-    counts = [f"{verdicts.count(verdict)} {verdict}" for verdict in VERDICTS if verdict in verdicts]
+    if set(verdicts) <= {"not checkable"}:
+        return "No printed number could be checked against another."
+    unchecked = f", and {verdicts.count('not checkable'):,} could not be made" * ("not checkable" in verdicts)
     return sentences(
-        f"Verdicts: {digits.listing(counts)}." if counts else "No printed number could be checked against another.",
+        f"The audit has {tally_of(slips)}. Of the other checks, {verdicts.count('consistent'):,} passed{unchecked}.",
         "Each printed number is allowed its rounding. Inconsistent means impossible by arithmetic under every usual",
         "method, and suspect means unlikely or unexplained. Either often comes from a slip in copying, and neither",
         "says how it arose. Numbers that agree may still be wrong.",
@@ -66,18 +96,62 @@ def _subject(*rows: Any) -> str:
     return ", ".join(dict.fromkeys(filter(None, [rows[0].subject, *(row.link for row in rows)])))
 
 
-def _findings(rows: list[Any]) -> Iterator[Card]:
-    """One finding where two links give the same words."""
-    alike: dict[tuple[str, ...], list[Any]] = {}
-    for row in rows:
-        alike.setdefault((row.verdict, row.check, row.subject, row.reason, row.arithmetic), []).append(row)
-    for row, *same in alike.values():
-        subject = _subject(row, *same)
-        facts = {
-            name: "; ".join(dict.fromkeys(getattr(each, column) for each in (row, *same)))
-            for name, column in FACTS.items()
-        }
-        yield Card(row.verdict, sentences(digits.capital(row.check), subject and f"({subject})"), row.reason, facts)
+def _cards(slips: list[Slip], excerpts: Mapping[str, Excerpt]) -> Iterator[Block]:
+    for weight, title in WEIGHTS.items():
+        yield Heading(title)
+        for slip in (slip for slip in slips if slip[0].weight == weight):
+            first = slip[0]
+            alike = [row for row in slip if row.check == first.check]
+            facts = {
+                name: "; ".join(dict.fromkeys(getattr(row, column) for row in alike)) for name, column in FACTS.items()
+            }
+            facts["Likeliest correction"] = _correction(slip)
+            facts["It also trips"] = " ".join(
+                dict.fromkeys(
+                    f"{row.check}{f' ({row.where})' * (row.where != first.where)}: {row.reason}"
+                    for row in slip
+                    if row not in alike
+                )
+            )
+            subject, shown = (
+                _subject(*alike),
+                next((excerpts[row.where] for row in slip if row.where in excerpts), None),
+            )
+            yield Card(
+                first.verdict,
+                sentences(digits.capital(first.check), subject and f"({subject})"),
+                first.reason,
+                facts,
+                shown,
+            )
+
+
+def _correction(slip: Slip) -> str:
+    """The counts or a second printing know more than a row's own figures do."""
+    found = [row.correction for row in slip if isinstance(row.correction, str) and row.correction]
+    return min(found, key=lambda text: text.startswith("If the rest"), default="")
+
+
+def questions_section(table: pd.DataFrame) -> Section:
+    slips = slips_of(table)[:MAX_FINDINGS]
+    opening = (
+        "We checked the printed figures against one another, and would be grateful for your help with these points."
+    )
+    questions = [f"{number}. {_question(slip)}" for number, slip in enumerate(slips, start=1)]
+    closing = "We may have misread the layout or the method, and apologise if so."
+    return Section("Questions for the authors", list(map(Paragraph, [opening, *questions, closing])) if slips else [])
+
+
+def _question(slip: Slip) -> str:
+    first = slip[0]
+    place = ", ".join(
+        filter(None, [re.sub(r", (?:row|column|ratio) \d+", "", first.where), first.subject and f"“{first.subject}”"])
+    )
+    lead = f"{digits.capital(place)}{f' ({first.published})' * bool(first.published)}."
+    if first.check.startswith("Method"):
+        return f"{lead} {first.reason} Could you comment?"
+    reason = first.reason.replace("At least one of these numbers is misprinted.", "").strip()
+    return sentences(lead, reason, _correction(slip), "Could you check this?")
 
 
 def _table(caption: str, rows: list[Any], computed: str, folded: bool) -> Table:

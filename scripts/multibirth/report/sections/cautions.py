@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from multibirth.report.sections.audit import slips_of, tally_of
 from multibirth.report.sections.wording import is_clear, why_no_interval
 from multibirth.results import digits
 from multibirth.results.copy import Results, link_name
@@ -25,9 +26,8 @@ def cautions(results: Results) -> Iterator[str]:
     yield from _records(results)
     yield from _babies(results)
     yield from _fit(results)
-    verdicts = [row.verdict for row in results.rows("audit") if row.basis != "synthetic records"]
-    if flagged := [f"{verdicts.count(kind)} {kind}" for kind in ("inconsistent", "suspect") if kind in verdicts]:
-        yield f"The audit of the published figures has {digits.listing(flagged)} among its verdicts."
+    if slips := slips_of(results.table("audit")):
+        yield f"The audit of the published figures has {tally_of(slips)}."
     if results.design.gives_rates and not results.design.is_survey and not results.study.synthetic:
         yield "The rates are those of these records. A hospital's are not its population's."
     yield "These are associations, not causes. Something that was not recorded may explain them."

@@ -1,0 +1,1 @@
+"""Read any grid into the estimates that it prints."""
