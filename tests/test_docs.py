@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from articles import pdf, towns
 from registers import ward
 from shared_material import ROOT
 from write_reference import reference_pages
@@ -52,6 +53,8 @@ def clone(tmp_path_factory):
         ward(seed=seed).to_excel(folder / f"{name}.xlsx", index=False)
     (folder / "paper.yaml").write_text(blocks(ROOT / "docs/auditing.md", "yaml")[0])
     (folder / "table2.csv").write_text(blocks(ROOT / "docs/auditing.md", "csv")[0])
+    (folder / "submissions").mkdir()
+    shutil.copy(pdf(folder / "submissions", towns(), "").rename(folder / "article.pdf"), folder / "submissions")
     return folder
 
 

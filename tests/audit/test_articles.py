@@ -1,73 +1,12 @@
-"""Articles that we made up, so that the truth of each figure is known."""
-
-import math
-
-import docx
 import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 from lxml import etree
 
+from articles import COUNTS, HEADINGS, jats, page, pdf, towns, woolf, word
 from multibirth import audit_file, verify
 from multibirth.audit.whole_file import audit_path
 from multibirth.refusal import Refusal
-
-HEADINGS = ["Town", "Twins, n", "Singletons, n", "Crude OR (95% CI)"]
-COUNTS = {"Aba": (20, 400), "Bida": (45, 380), "Ede": (12, 410), "Ife": (70, 350), "Jos": (31, 395), "Kano": (9, 420)}
-
-
-def woolf(town):
-    (a, b), (c, d) = COUNTS[town], COUNTS["Aba"]
-    ratio, error = a * d / (b * c), math.sqrt(1 / a + 1 / b + 1 / c + 1 / d)
-    return f"{ratio:.2f} ({ratio * math.exp(-1.96 * error):.2f}–{ratio * math.exp(1.96 * error):.2f})"
-
-
-def towns(**printed):
-    ratios = {town: woolf(town) for town in COUNTS} | {"Aba": "1.00"} | printed
-    return [HEADINGS, *([town, *map(str, COUNTS[town]), ratios[town]] for town in COUNTS)]
-
-
-def markup(rows):
-    head, *body = ("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
-    return f"<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
-
-
-def jats(folder, rows=None, text="", notes="", prolog=""):
-    table = f"<label>Table 2</label><caption><p>Twins by town</p></caption>{markup(rows or towns())}"
-    (folder / "a.xml").write_text(
-        f"{prolog}<article><front><abstract><p>{text}</p></abstract></front><body><table-wrap>{table}"
-        f"<table-wrap-foot><p>{notes}</p></table-wrap-foot></table-wrap></body></article>"
-    )
-    return folder / "a.xml"
-
-
-def page(folder, rows, text):
-    (folder / "a.html").write_text(f"<h2>Abstract</h2><p>{text}</p><p>Table 2. Twins by town</p>{markup(rows)}")
-    return folder / "a.html"
-
-
-def word(folder, rows, text):
-    document = docx.Document()
-    for each in (text, "Table 2. Twins by town"):
-        document.add_paragraph(each)
-    for line, row in zip(document.add_table(len(rows), len(rows[0])).rows, rows, strict=True):
-        for cell, content in zip(line.cells, row, strict=True):
-            cell.text = content
-    document.save(folder / "a.docx")
-    return folder / "a.docx"
-
-
-def pdf(folder, rows, text):
-    figure = plt.figure(figsize=(8.3, 11.7))
-    figure.text(0.1, 0.9, text, size=9)
-    figure.text(0.1, 0.8, "Table 2. Twins by town", size=9)
-    for down, row in enumerate(rows):
-        for across, cell in enumerate(row):
-            figure.text(0.1 + 0.18 * across, 0.78 - 0.015 * down, cell, size=9)
-    with plt.rc_context({"pdf.fonttype": 42}):
-        figure.savefig(folder / "a.pdf")
-    plt.close(figure)
-    return folder / "a.pdf"
 
 
 def findings(path):
@@ -140,6 +79,24 @@ def test_figures_that_ran_together_are_a_finding_and_the_rest_are_read(tmp_path)
     assert len(audit_path(path).tables["ratios"]) == 4
 
 
+@pytest.mark.parametrize(
+    ("rows", "notes"),
+    [
+        (towns(Aba="1 (0.00-0.00)"), ""),
+        ([["Town", "OR (95% CI)"], ["Ede", "22 (3.0-1)"], ["Ife", woolf("Ife")]], ""),
+        ([["Town", "OR (95% CI)", "p"], ["Ede", f"{woolf('Ife')}<break/>{woolf('Jos')}", "0.001<break/>0.13"]], ""),
+        (
+            [["", "Twins"], ["HR", "70.1 [63 to 78]"], ["pH", "7.3 [7.38 to 7.41]"], ["K", "4.1 [3.9 to 4.3]"]],
+            "Medians",
+        ),
+        ([["", "A (n = 50)"], *[["x", "5 (10.0)"]] * 9, ["Treated", "(n = 80)"], ["y", "5 (6.3)"]], ""),
+    ],
+    ids=["a filled reference", "infinity", "stacked cells", "medians", "a new denominator"],
+)
+def test_what_only_looks_like_a_slip_is_no_finding(tmp_path, rows, notes):
+    assert findings(jats(tmp_path, rows, notes=notes)).empty
+
+
 def test_a_superscript_never_joins_a_number(tmp_path):
     path = jats(tmp_path, towns(Ife="4.00<sup>2</sup> (2.38–6.71)<sup>a,3</sup>"))
     assert list(audit_path(path).tables["ratios"].iloc[2][["estimate", "low", "high"]]) == [4, 2.38, 6.71]
@@ -153,7 +110,7 @@ def test_the_page_marks_the_cell_puts_the_gravest_first_and_asks_the_authors(tmp
     text = " ".join("".join(root.find("body").itertext()).split())
     assert [each.text for each in root.iter("mark")] == ["1.57 (1.88–2.80)", "1.64(1.052.56)"]
     assert "We read 4 ratios, 4 in tables and 0 in the text, and checked 4." in text
-    assert "2 findings: 1 inconsistent and 1 suspect" in text and "the lower limit is about 0.88" in text
+    assert "2 findings: 1 inconsistent and 1 suspect" in text and "The counts give an interval of 0.8796" in text
     assert "1. Table 2, “<script>Jos”" in text and text.count("Could you check this?") == 2
     assert len(pd.read_csv(tmp_path / "results/a/ratios.csv")) == 4
     assert not any(verify(tmp_path).values())

@@ -34,6 +34,7 @@ def terms(model):
         "term,odds_ratio,odds_ratio_low,odds_ratio_high,p_value\nSmoke,2.87,1.36,6.04,0.006",
         "| Variable | OR (95% CI) | p |\n|---|---|---|\n| Smoke | 2.87 (1.36 to 6.04) | 0.006 |",
         "Variable,OR (95% CI),p\nSmoke,2.87,0.006\n,(1.36—6.04),\nNote: OR, odds ratio, CI, interval",
+        'Odds ratios\nVariable,OR (95% CI)\nSmoke,2.87\n,"(1.36, 6.04)"\n,P = 0.006',
         "Variable,n (%),p,OR (95% CI),p\nSmoking,,0.04,,\nNo,115,,1.00 (Ref),\nSmoke,74,,2.87 (1.36-6.04),0.006",
     ],
 )

@@ -1,7 +1,9 @@
 import random
 
+import numpy as np
 import pytest
 
+from multibirth.records.count_rows import _may_be_counts
 from records.made_registers import HEADINGS, babies, count, deliveries, expected, refusal, tallied, write_csv
 
 ROWS = deliveries(200)
@@ -62,3 +64,8 @@ def test_a_table_of_counts_is_not_taken_for_records(tmp_path):
     assert "records.count: Freq" in refusal(count, write_csv(tmp_path / "a.csv", rows, [*HEADINGS, "Freq"]))
     rows = [[*row, at] for at, row in enumerate(ROWS)]
     assert tallied(count(write_csv(tmp_path / "a.csv", rows, [*HEADINGS, "n"]))) == expected(ROWS)
+
+
+def test_a_serial_number_that_twins_share_is_no_count():
+    serial = np.repeat(np.arange(1, 401), [2] * 100 + [1] * 300)  # the cases are listed first
+    assert not _may_be_counts(serial.astype(float)) and _may_be_counts(serial[::-1] % 7 + 1.0)

@@ -97,6 +97,8 @@ def _estimate(sentence: str, match: re.Match[str], measure: str, name: re.Match[
         return estimate if figures[RATIO].value > 0 else None
     if "." not in f"{parts['value']}{parts['low']}{parts['high']}" or figures[RATIO].value < 0:
         return None
+    if parts["value"] == "95" and not is_joined:
+        return None  # the level of "95 CI"
     if is_joined and (parts["lead"] or sentence[match.end("value") : match.start("low")].strip()[-1:] in "(["):
         return estimate
     # The name is some way off, so the figures must look like a ratio, and nothing else may be named nearer.

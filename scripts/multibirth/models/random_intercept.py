@@ -76,9 +76,11 @@ def _groups(fit: Fit) -> pd.DataFrame:
         np.column_stack([-(top.spread**2) * sum_by(likelihood.group, likelihood.x * bend), 2 * modes])
         / curvature[:, None]
     )
-    variance: Floats = top.spread**2 / curvature + np.einsum(
-        "gi,ij,gj->g", slopes, np.linalg.pinv(top.joint_curvature), slopes
-    )
+    covariance = np.linalg.pinv(top.joint_curvature)
+    # The mean square of a spread that is itself uncertain. Its estimate alone gives too narrow an interval.
+    prior = top.spread**2 + abs(covariance[-1, -1])
+    information = (curvature - 1) / max(top.spread**2, 1e-12)
+    variance: Floats = prior / (1 + prior * information) + np.einsum("gi,ij,gj->g", slopes, covariance, slopes)
     # With no variance there is nothing to estimate, and an interval of no width would mislead.
     columns = wald(
         top.spread * modes, np.sqrt(variance) if top.spread > 1e-3 else np.nan * modes, max(len(modes) - 1, 1)

@@ -82,7 +82,7 @@ def _is_symmetric(row: Coefficient, multiplier: Span) -> bool:
     """Whether one estimate and one arm's length give every printed figure."""
     estimate, low, high = (span or ANYTHING for span in (row.estimate, row.low, row.high))
     arms = [estimate - low, high - estimate, (high - low) / 2, row.error * multiplier if row.error else Span(0, VAST)]
-    return not any(one.below(other) for one in arms for other in arms)
+    return not min(arms, key=lambda arm: arm.high).below(max(arms, key=lambda arm: arm.low))
 
 
 def _is_profile(row: Coefficient, multiplier: Span, leeway: Leeway) -> bool:

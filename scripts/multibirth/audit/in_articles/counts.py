@@ -15,7 +15,7 @@ from itertools import combinations, permutations
 from multibirth.audit.checks.two_by_two import Cells, two_by_two_findings, woolf
 from multibirth.audit.estimate import Estimate
 from multibirth.audit.finding import FLAGGED, Finding, Verdict, Weight
-from multibirth.audit.in_articles.tallies import Tally, column_total, tally_of
+from multibirth.audit.in_articles.tallies import Tally, column_totals, tally_of
 from multibirth.audit.schema import TwoByTwo
 from multibirth.audit.span import Span, figure
 from multibirth.audit.tables.reading import ReadModel
@@ -74,12 +74,13 @@ def _ways(model: ReadModel) -> dict[Way, dict[int, Cells]]:
     counted = [at for at in others if any(tally_of(row.cells[at]) for row in panel.rows)]
     counted = sorted(sorted(counted, key=lambda at: abs(at - model.columns.effect))[:MAX_COLUMNS])
     tallies = [{at: each for at in counted if (each := tally_of(row.cells[at]))} for row in panel.rows]
-    totals = {at: column_total(panel, at) for at in counted}
+    totals = {at: column_totals(panel, at) for at in counted}
     references = _references(model, tallies)
     for at, estimate in model.estimates.items():
         if estimate.whole:
             reference = tallies[references[at]] if at in references else {}
-            for (how, columns), cells in _tables(tallies[at], reference, totals):
+            own_totals = {column: each[at] for column, each in totals.items()}
+            for (how, columns), cells in _tables(tallies[at], reference, own_totals):
                 if min(cells) >= 0 and cells[0] + cells[1] and cells[2] + cells[3]:
                     ways[how, columns, False][at], ways[how, columns, True][at] = cells, _inverted(cells)
     return ways

@@ -111,6 +111,9 @@ def _softened(finding: Finding, estimate: Estimate, fitting: int, failing: int) 
     )
     if finding.verdict not in FLAGGED:
         return finding
+    if estimate.whole and estimate.whole[2].text == "1" and estimate.whole[1].value > 1:
+        reason = 'Its upper limit may be ∞, which the fonts of many PDFs give as "1".'
+        return replace(finding, verdict=Verdict.NOT_CHECKABLE, reason=reason)
     is_regression_output = bool(estimate.figures.keys() & {"std_error", "statistic"})
     if finding.check == "P-value" and not is_regression_output and _is_near(estimate):
         reason = "It is near the interval's own, as the p-value of another test of the same records would be."

@@ -29,9 +29,12 @@ def tally_of(cell: Content) -> Tally | None:
     return None
 
 
-def column_total(panel: Panel, column: int) -> int | None:
-    """From the lowest heading that gives one, as in `Cases (n = 120)`."""
-    for cell in reversed(panel.headings[column]):
-        if found := re.search(r"\b[nN] ?= ?(\d{1,3}(?:[, ]\d{3})+|\d{1,12})(?![\d.])", cleaned(cell.text)[0]):
-            return int(re.sub(r"\D", "", found[1]))
-    return None
+def column_totals(panel: Panel, column: int) -> list[int | None]:
+    """For each row, the last that was given above it, as in `Cases (n = 120)`."""
+    total, totals = None, []
+    texts = [cleaned(cell.text)[0] for cell in panel.headings[column]]
+    for text in [*texts, *(row.cells[column].text for row in panel.rows)]:
+        if found := re.search(r"\b[nN] ?= ?(\d{1,3}(?:[, ]\d{3})+|\d{1,12})(?![\d.])", text):
+            total = int(re.sub(r"\D", "", found[1]))
+        totals.append(total)
+    return totals[len(texts) :]

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from multibirth.audit.notation import BETWEEN, CONFIDENCE, NUMBER, P_VALUE, cleaned, ratios_named, without_ratios
 
@@ -56,6 +57,7 @@ class Content:
     more: tuple["Content", ...] = ()  # further estimates in the same cell
 
 
+@lru_cache(maxsize=4096)
 def read_cell(raw: str, has_decimal_points: bool = True) -> Content:
     """`has_decimal_points` is of the whole table. Without them, a comma between digits is one."""
     text, found_marks = cleaned(raw[: 4 * MAX_CELL])

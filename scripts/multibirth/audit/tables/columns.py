@@ -110,7 +110,9 @@ def _roles_of_columns(panel: Panel) -> dict[int, str]:
         elif Kind.WITH_INTERVAL in panel.kinds(at) and (kind is Kind.WITH_INTERVAL or named[:1] != ["p_value"]):
             found[at] = "estimate" if effects == ["estimate"] else "ratio"
         elif kind is Kind.INTERVAL:
-            found |= {at: "interval"} if before in found else {}
+            # Two figures under a p, or beside ratios that have their own intervals, are stacked and no interval.
+            if before in found and named[:1] != ["p_value"] and usual[before] is not Kind.WITH_INTERVAL:
+                found[at] = "interval"
         elif kind is Kind.FRACTION or (named[:1] == ["count"] and not effects):
             continue
         elif len(limits) == 1 and kind in (Kind.NUMBER, Kind.ODD):

@@ -1,6 +1,7 @@
 """What a heading says that its column holds."""
 
 import re
+from functools import lru_cache
 
 from multibirth.audit.notation import NO_RATIO, cleaned, ratios_named, without_ratios
 from multibirth.audit.schema import PrintedTerm
@@ -28,6 +29,7 @@ _FIELDS = {
 }
 
 
+@lru_cache(maxsize=4096)  # each row asks for its headings' again
 def roles(heading: str) -> list[str]:
     """What a heading names, in its order: `OR (95% CI)` gives ratio and interval."""
     text = cleaned(heading[: 2 * MAX_HEADING])[0][:MAX_HEADING]

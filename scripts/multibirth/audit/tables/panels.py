@@ -109,11 +109,18 @@ def _is_heading(row: Row, cells: list[Cell], is_at_top: bool) -> bool:
 
 
 def _continues(panel: Panel, row: Row) -> bool:
-    """Join intervals or errors that stand on a line of their own to the estimates above them."""
+    """Join intervals, errors or p-values that stand on a line of their own to the estimates above them."""
     filled = [at for at, cell in enumerate(row.cells) if cell.kind is not Kind.BLANK and (at or cell.kind in FIGURES)]
     above = panel.rows[-1].cells if panel.rows else []
     if not filled or not above:
         return False
+    is_tests = all(
+        above[at].kind is Kind.WITH_INTERVAL and re.match("[Pp] ?[=<>]", row.cells[at].text) for at in filled
+    )
+    if is_tests and row.cells[0].kind is Kind.BLANK:
+        for at in filled:
+            above[at] = replace(above[at], p=row.cells[at].value)
+        return True
     is_under = [
         row.cells[at].kind in (Kind.INTERVAL, Kind.BRACKETED) and above[at].kind is Kind.NUMBER for at in filled
     ]

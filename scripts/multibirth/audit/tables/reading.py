@@ -140,14 +140,7 @@ def _estimates(table: ReadTable, model: ReadModel, row: Row, where: str, subject
     for key, (text, _) in found.items():
         with suppress(ValueError):
             numbers[key] = read_number(text)
-    is_reference = (
-        numbers.keys() <= {"ratio", "estimate", "p_value"}
-        and [numbers[key].value for key in ("ratio", "estimate") if key in numbers] in ([1], [1, 0])
-        and "ratio" in numbers
-    )
-    if not numbers.keys() & {"ratio", "estimate"} or (
-        is_reference and ("p_value" not in numbers or numbers["p_value"].value < 0.9)
-    ):
+    if not numbers.keys() & {"ratio", "estimate"} or _is_a_reference(numbers):
         return
     keys = _keys(table, model, row, numbers)
     measure = COEFFICIENT if RATIO not in keys.values() else effect.measure or _measure_of_row(columns, row)
@@ -167,6 +160,16 @@ def _estimates(table: ReadTable, model: ReadModel, row: Row, where: str, subject
             whole = dict(zip((RATIO, LOW, HIGH), map(read_number, (each.value, each.low, each.high)), strict=True))
             places = dict.fromkeys(whole, (row.at, columns.effect))
             yield Estimate(f"{where}, ratio {number}", subject, columns.measure, whole, places, is_sure=False)
+
+
+def _is_a_reference(numbers: dict[str, Printed]) -> bool:
+    """A ratio of 1, whose other cells are empty or filled in with 0 or 1."""
+    values = {key: number.value for key, number in numbers.items()}
+    if values.get("ratio") != 1 or values.get("estimate", 0) != 0:
+        return False
+    if "low" in values or "high" in values:
+        return values.get("low") == values.get("high")
+    return values.get("std_error", 0) == values.get("statistic", 0) == 0 and values.get("p_value", 0) < 0.9
 
 
 def _measure_of_row(columns: ModelColumns, row: Row) -> str:
@@ -244,7 +247,15 @@ def _drop_shared_tests(model: ReadModel) -> None:
 
 def _holds_what_it_says(table: ReadTable, model: ReadModel) -> bool:
     estimates, columns = model.every, model.columns
+    is_linear = re.search(r"(?i)\blinear regression", table.grid.caption) and not re.search(
+        "(?i)logi", table.grid.caption
+    )
+    if is_linear and not measure_of(table.grid.caption) and columns.measure in ("risk ratio", "hazard ratio"):
+        return False  # "RR" is also a rate of breathing, and "HR" of the heart
     if not columns.is_named:
+        around = f"{table.grid.caption} {table.grid.notes}"
+        if re.search(r"(?i)\bmedians?\b|\bIQR\b|\blinear regression", around) and not measure_of(around):
+            return False
         # With only the caption to go by, the figures must look like ratios too.
         whole = [each.whole for each in estimates if each.whole]
         centred = sum(is_centred(each, True, 0.15) for each in whole)

@@ -29,9 +29,8 @@ Slip = list[Any]  # the checks that it trips, the gravest first
 
 def slips_of(table: pd.DataFrame) -> list[Slip]:
     found: dict[float, Slip] = {}
-    for row in table.itertuples(index=False):
-        if row.verdict in FLAGGED and row.basis != "synthetic records":
-            found.setdefault(float(str(row.finding)), []).append(row)
+    for row in table[table["verdict"].isin(FLAGGED) & (table["basis"] != "synthetic records")].itertuples(index=False):
+        found.setdefault(float(str(row.finding)), []).append(row)
     return list(found.values())
 
 
