@@ -39,7 +39,8 @@ def test_an_adjusted_ratio_is_not_held_to_the_counts(tmp_path):
 
 
 def test_the_abstract_is_held_to_the_table_but_may_round_it(tmp_path):
-    assert findings(jats(tmp_path, text="In Ife (OR 4.0, 95% CI 2.4-6.7).")).empty
+    rounded = audit_file(jats(tmp_path, text="In Ife (OR 4.0, 95% CI 2.4-6.7)."))
+    assert set(rounded["verdict"]) == {"consistent"} and "Text against table" in set(rounded["check"])
     found = findings(jats(tmp_path, text="In Ife (OR 4.00, 95% CI 2.38-7.61)."))
     own = found[found["check"] == "Text against table"].iloc[0]
     assert set(found["finding"]) == {1} and own["where"] == "Abstract" and own["correction"].startswith("6.71 fits")
@@ -114,6 +115,12 @@ def test_the_page_marks_the_cell_puts_the_gravest_first_and_asks_the_authors(tmp
     assert "1. Table 2, “<script>Jos”" in text and text.count("Could you check this?") == 2
     assert len(pd.read_csv(tmp_path / "results/a/ratios.csv")) == 4
     assert not any(verify(tmp_path).values())
+
+
+def test_a_doubt_about_a_conclusion_comes_before_a_misprint(tmp_path):
+    text = f"Twins were significantly commoner in Jos, with an odds ratio of {woolf('Jos')}."
+    found = findings(jats(tmp_path, towns(Bida="1.64(1.052.56)"), text))
+    assert list(found["check"]) == ["Stated significance", "Misprint"]
 
 
 def test_xml_is_read_without_what_it_points_to(tmp_path):

@@ -53,6 +53,26 @@ def test_a_level_in_one_cluster_gets_no_interval_and_the_report_says_why(tmp_pat
     assert "no interval or test for town" in text and "the figure rests on one cluster" in text
 
 
+def test_a_few_events_of_low_weight_get_the_error_of_independent_records(tmp_path):
+    rows = pd.DataFrame({"town": ["West", "East"] * 500, "w": [1, 1, 4, 4] * 250, "type": "single"})
+    rows.loc[[*range(0, 400, 2), 1, 5, 9], "type"] = "multiple"
+    study = write_study(
+        tmp_path, rows, variables={"town": {"levels": ["West", "East"]}}, model="town", survey={"weights": "w"}, **LOGIT
+    )
+    town = multibirth.analyse(study)["coefficients"].iloc[1]
+    chances = rows.assign(events=rows["w"] * (rows["type"] == "multiple")).groupby("town")["events"].sum() / 1250
+    independent = np.sqrt(sum(4250 / 1250**2 / (chances * (1 - chances))))
+    assert town["std_error"] < 0.6 * independent and town["std_error_corrected"] == pytest.approx(independent, 0.01)
+
+
+def test_a_contrast_between_six_groups_has_about_four_df_and_one_within_them_has_many(tmp_path):
+    variables = {"age": {}, "town": {"levels": ["West", "East"]}, "hospital": {"open_levels": True}}
+    keys = {"variables": variables, "model": "age + town", "random_intercept": "hospital"}
+    found = multibirth.analyse(write_study(tmp_path, in_hospitals(6, 3), **keys, **LOGIT))["coefficients"]
+    age, town = found["df"].fillna(np.inf).iloc[1:]
+    assert 4 <= town < 6 and age > 100
+
+
 def test_a_domain_of_three_psus_has_their_df_and_not_the_designs(tmp_path):
     rows = ward(3000).assign(psu=np.resize(np.arange(60), 3000))
     rows["town"] = np.where(rows["psu"] < 3, "East", "West")
