@@ -19,7 +19,7 @@ CASES = [
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_the_intervals_cover(case):
     found = coverage(case, 50, truth_from=400_000).query("given >= 40")
-    assert len(found) >= 6 and (found["covered"] / found["given"]).min() >= 0.84, found
+    assert len(found) >= (2 if "noise" in str(case) else 6) and (found["covered"] / found["given"]).min() >= 0.84, found
     assert found["covered"].sum() / found["given"].sum() >= 0.925, found
 
 

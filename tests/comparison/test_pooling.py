@@ -39,7 +39,7 @@ def test_sites_that_agree_closely_get_no_negative_variance():
     fixed, random = pool(np.array([0.50, 0.51]), np.array([0.2, 0.2])).itertuples()
     assert (random.tau_squared, random.i_squared) == (0, 0)
     assert fixed.std_error == pytest.approx(0.2 / np.sqrt(2))
-    assert random.conf_high == pytest.approx(0.505 + 12.7062 * 0.005)  # Student's t on one degree of freedom
+    assert random.conf_high == pytest.approx(0.505 + 12.7062 * fixed.std_error)  # Student's t on one degree of freedom
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def test_the_page_leads_with_rates_that_differ_and_says_when_age_explains_it(tmp
         chi2_contingency(counts, correction=False).statistic, rel=5e-3
     )
     assert list(tables["site_rates"]["standardised"]) == pytest.approx([0.65 * 0.01 + 0.35 * 0.03] * 2, rel=0.1)
-    findings = page[page.index("<li>", page.index("Findings</h2>")) :].replace("&#39;", "'")
+    findings = page[page.index("<li>", page.index("Summary</h2>")) :].replace("&#39;", "'")
     assert findings.startswith("<li>The sites' rates differ by more than chance")
     assert "ages, they do not clearly differ" in findings and "Funnel plot" in page
     assert multibirth.verify(tmp_path) == {"comparison": []}

@@ -190,7 +190,7 @@ def test_a_plurality_that_cannot_weight_its_row_is_refused(tmp_path, line, compl
 
 
 def test_a_variable_can_be_rescaled_and_banded(tmp_path):
-    assert read_column(tmp_path, [360, 366], {"subtract": 360, "divide_by": 12}) == [0, 0.5]
+    assert read_column(tmp_path, [360, 366], {"subtract": 360, "divide_by": 12}) == [30, 30.5]  # models centre
     assert read_column(tmp_path, [19, 20, 34, 35, ""], {"bands": [20, 35]}) == ["<20", "20-34", "20-34", "35+", None]
     assert read_column(tmp_path, [0.3], {"divide_by": 0.1, "bands": [3, 4.5]}) == ["3 to <4.5"]
     lines, banded = ["type,x", "single,19", "multiple,25"], {"bands": [20, 35], "reference": "20-34"}

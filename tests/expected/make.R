@@ -288,7 +288,7 @@ sites <- lapply(split(parish, parish$pop), function(site) binary(twin ~ maternal
 for (j in 2:3) {
   for (method in c("FE", "DL")) {
     meta <- metafor::rma(sapply(sites, coef)[j, ], sei = sapply(sites, function(fit) errors(vcov(fit)))[j, ], method = method,
-      test = if (method == "DL") "knha" else "z")
+      test = if (method == "DL") "adhoc" else "z")
     row <- paste0("term=", c("", "age", "year")[j], "|pooling=Pooled, ", c(FE = "fixed effect", DL = "random effects")[method])
     expect("sites", "pooled", row, estimate = meta$beta, std_error = meta$se, conf_low = meta$ci.lb, p_value = meta$pval,
       q = meta$QE, q_p_value = meta$QEp)

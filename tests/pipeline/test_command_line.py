@@ -46,7 +46,7 @@ def test_a_run_verifies_after_it_is_moved_with_its_inputs(copy):
         ("ward.yaml", " + parity", "", "recomputes as"),
         ("out/results/ward/coefficients.csv", "0.0", "0.1", "coefficients.csv, line"),
         ("out/reports/ward.html", "higher", "lower", "ward.html has been edited"),
-        ("out/reports/ward.figures/figure_5_roc.svg", "0.6", "0.9", "figure_5_roc.svg has been edited"),
+        ("out/reports/ward.figures/figure_s4_roc.svg", "0.6", "0.9", "figure_s4_roc.svg has been edited"),
         ("out/results/ward/provenance.json", "ward.csv", "annex.csv", "provenance.json has been edited"),
     ],
 )
@@ -82,7 +82,7 @@ def test_verify_catches_an_edited_table_whose_checksum_was_edited_too(copy):
 def test_an_audit_that_finds_faults_exits_zero_and_verifies(tmp_path):
     ended = command("multibirth", "audit", ROOT / "config/claims/paper.yaml", cwd=tmp_path)
     assert ended.returncode == 0 and "inconsistent" in ended.stdout
-    assert "What needs attention" in (tmp_path / "reports/paper.html").read_text()
+    assert "6 findings: 1 inconsistent and 5 suspect" in (tmp_path / "reports/paper.html").read_text()
     assert multibirth.verify(tmp_path) == {"paper": []}
 
 

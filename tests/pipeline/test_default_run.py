@@ -29,10 +29,8 @@ def test_the_synthetic_study_is_labelled_wherever_it_shows_and_the_real_one_nowh
 
 def test_the_report_has_the_papers_tables_and_figures_under_their_numbers(run):
     page = (run / "reports/paper_synthetic.html").read_text()
-    assert sorted(re.findall(r"<b>(\w+ \d)\.</b>", page)) == [
-        *(f"Figure {n}" for n in "12345"),
-        *(f"Table {n}" for n in "123"),
-    ]
+    labels = re.findall(r"<b>(\w)\w+ (\d)\.</b>", page)
+    assert " ".join(map("".join, labels[:10])) == "T1 F1 F2 T2 F3 F4 T3 F5 F6 T4"
 
 
 def test_the_synthetic_records_give_the_papers_figures(run):

@@ -77,7 +77,7 @@ def test_snakemake_cannot_remove_a_word_file_that_was_edited(copy, words):
 
 def test_a_new_report_withdraws_our_outdated_exports_and_keeps_the_users(copy):
     reports = copy / "out/reports"
-    mine = dict.fromkeys(("ward.docx", "ward.figures/figure_5_roc.svg", "ward.figures/notes.txt"), b"mine")
+    mine = dict.fromkeys(("ward.docx", "ward.figures/figure_s4_roc.svg", "ward.figures/notes.txt"), b"mine")
     for name, content in mine.items():
         (reports / name).write_bytes(content)
     ward(seed=2).to_csv(copy / "ward.csv", index=False)

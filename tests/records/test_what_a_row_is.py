@@ -99,7 +99,7 @@ def test_the_highest_of_the_papers_towns_is_not_refused(tmp_path):
 def test_the_first_sentence_says_what_was_counted(tmp_path, keyed):
     deliveries, multiple = truth(BABIES)
     text = " ".join(text_of(study_of_babies(tmp_path, BABIES, {"age": {}}, "age", keyed), exact=True).split())
-    assert f"Findings This report counts {deliveries:,} deliveries, with {len(BABIES):,} babies." in text
+    assert f"Summary This report counts {deliveries:,} deliveries, with {len(BABIES):,} babies." in text
     assert f"recorded in {multiple} of {deliveries:,} deliveries" in text
 
 

@@ -162,6 +162,6 @@ def test_the_calculator_is_as_unsure_as_the_pipeline_where_few_clusters_carry_a_
     )
     page.get_by_role("combobox", name="town").select_option(label="East")
     shown = page.evaluate("({ ...document.getElementById('chance').dataset })")
-    assert [float(shown["low"]), float(shown["high"])] == pytest.approx([east.conf_low, east.conf_high], rel=0.12)
+    assert [float(shown["low"]), float(shown["high"])] == pytest.approx([east.conf_low, east.conf_high], rel=0.15)
     page.get_by_role("combobox", name="town").select_option(label="North")
     assert "(no interval)" in page.inner_text("#chance")

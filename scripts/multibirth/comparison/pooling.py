@@ -45,8 +45,8 @@ def pool(estimates: Floats, errors: Floats) -> pd.DataFrame:
     # statsmodels lets the variance between sites go negative, and then weights by it.
     random = (both.mean_effect_re, both.sd_eff_w_re) if both.tau2 > 0 else fixed
     weights, df = 1 / (errors**2 + max(both.tau2, 0)), len(estimates) - 1
-    # Sites that agree to the last digit show no spread to measure.
-    random = (random[0], np.sqrt(weights @ (estimates - random[0]) ** 2 / df / weights.sum()) or random[1])
+    # A few sites often agree by chance, so their spread never narrows the error.
+    random = (random[0], np.sqrt(max(weights @ (estimates - random[0]) ** 2 / df, 1) / weights.sum()))
     heterogeneity = {
         "sites": len(estimates),
         "q": both.q,
