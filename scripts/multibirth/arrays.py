@@ -1,12 +1,14 @@
 """Arrays whose rows each stand for several records."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+
+from multibirth.parallel import blocks, side_by_side, summed
 
 # numpy's stubs lose the dtype in most operations, so these names inform the reader rather than the type checker.
 Floats = NDArray[Any]
@@ -14,6 +16,8 @@ Integers = NDArray[Any]
 Flags = NDArray[Any]
 Values = dict[str, Floats]  # by variable: a number as it is, a level as its position in the level list
 Tables = dict[str, pd.DataFrame]
+
+MANY_ROWS = 100_000
 
 
 def as_count(total: float) -> float:
@@ -39,7 +43,11 @@ def to_digits(values: ArrayLike, digits: int) -> Floats:
 
 def quantiles(values: Floats, weights: Floats, probabilities: ArrayLike) -> Floats:
     """What R's default `quantile` gives once each value is repeated by its weight."""
-    order = np.argsort(values)
+    if len(values) > 10_000 and len(pd.unique(values[:10_000])) < 5_000:
+        # To count tied values is quicker than to sort them.
+        place, values = pd.factorize(values, use_na_sentinel=False)
+        weights = np.bincount(place, weights)
+    order = np.arange(len(values)) if (values[1:] > values[:-1]).all() else np.argsort(values)
     reached = np.cumsum(weights[order])
     position = max(reached[-1] - 1, 0) * np.asarray(probabilities, dtype=float)
     below = np.floor(position + 1e-9)
@@ -62,18 +70,63 @@ def numbered(values: NDArray | pd.Series) -> Integers:
     return pd.factorize(values, use_na_sentinel=False)[0]
 
 
+def numbered_hashes(hashes: NDArray) -> Integers:
+    """As `numbered`, for 64-bit hashes. Millions are sorted in half the time and memory that a hash table takes."""
+    hashes, size = hashes.view(np.uint64), len(hashes)
+    if size < MANY_ROWS:
+        return numbered(hashes)
+    # With its row number in place of its first bits, each hash sorts beside its equals, the earliest first.
+    row, bits = np.arange(size, dtype=np.uint32), size.bit_length()
+    keys = hashes << bits
+    keys |= row
+    keys.sort()
+    order, is_new = keys.astype(np.uint32) & ((1 << bits) - 1), np.ones(size, bool)
+    keys >>= bits
+    is_new[1:] = keys[1:] != keys[:-1]
+    del keys
+    first = np.empty(size, np.uint32)
+    first[order] = order[is_new][np.cumsum(is_new, dtype=np.int32) - 1]
+    # A few differ in those first bits alone.
+    strays = np.flatnonzero(hashes[first] != hashes)
+    group = numbered(hashes[strays])
+    first[strays] = strays[first_of_each(group)][group]
+    return (np.cumsum(first == row, dtype=np.int32) - 1)[first]
+
+
 def group_rows(columns: Iterable[NDArray]) -> tuple[Integers, Integers]:
     """Each row's group of equal rows, numbered in order of appearance, and each group's first row."""
     key, span = np.zeros(1, np.int64), 1
     for column in columns:
-        is_coded = column.dtype.kind == "i" and 0 <= column.min(initial=0) <= column.max(initial=0) < len(column)
+        is_coded = column.dtype.kind in "ib" and 0 <= column.min(initial=0) <= column.max(initial=0) < len(column)
         codes = column if is_coded else numbered(column)
         size = int(codes.max(initial=0)) + 1
         if span * size >= 1 << 62:
             key, span = numbered(key), len(key)
-        key, span = key * size + codes, span * size
-    group = numbered(key)
-    return group, np.flatnonzero(np.diff(np.maximum.accumulate(group), prepend=-1))
+        key *= size
+        key, span = np.add(key, codes, out=key if len(key) == len(codes) else None), span * size
+    if span > 16 * len(key):
+        group = numbered_hashes(pd.util.hash_array(key)).astype(np.intp, copy=False)
+        return group, first_of_each(group)
+    # Few enough keys are possible for each to have a place in a table.
+    row = np.arange(len(key), dtype=np.int32)
+    table = np.full(span, len(key), np.int32)
+    np.minimum.at(table, key, row)
+    first = table[key]
+    is_first = first == row
+    return (np.cumsum(is_first) - 1)[first], np.flatnonzero(is_first)
+
+
+def first_of_each(group: Integers) -> Integers:
+    """The first row of each group, where they are numbered in order of appearance."""
+    highest, is_first = np.maximum.accumulate(group), np.ones(len(group), bool)
+    is_first[1:] = highest[1:] != highest[:-1]
+    return np.flatnonzero(is_first)
+
+
+def renumbered(codes: Integers) -> tuple[Integers, Integers]:
+    """The codes that occur, and each row's place among them: `np.unique` for small numbers, without its sort."""
+    occurs = np.bincount(codes) > 0
+    return np.flatnonzero(occurs), codes if occurs.all() else (np.cumsum(occurs) - 1)[codes]
 
 
 def by_link(found: Iterable[tuple[str, Tables]]) -> Tables:
@@ -94,14 +147,32 @@ def sum_by(group: Integers, matrix: Floats, groups: int = 0) -> Floats:
 
 def quadratic_forms(rows: Floats, matrix: Floats) -> Floats:
     """x'Mx for every row x."""
-    return np.einsum("ij,ij->i", rows @ matrix, rows)
+    return by_blocks(lambda block: np.einsum("ji,ij->i", matrix.T @ rows[block].T, rows[block]), len(rows))
 
 
-def combine(columns: list[Floats]) -> Floats:
+def gram(x: Floats, weights: Floats) -> Floats:
+    """X'WX, for weights that are not negative."""
+
+    def of_block(block: slice) -> Floats:
+        # A product with its own transpose takes half the work.
+        scaled = x[block] * np.sqrt(np.maximum(weights[block], 0))[:, None]
+        return scaled.T @ scaled
+
+    return summed(of_block, len(x))
+
+
+def by_blocks(function: Callable[[slice], Floats], rows: int) -> Floats:
+    """A value for each row, with no temporary array larger than a block."""
+    return np.concatenate(side_by_side(function, blocks(rows)))
+
+
+def combine(columns: Iterable[NDArray]) -> Floats:
     """One hash for each row of several."""
-    mixed = np.zeros(len(columns[0]), np.uint64)
+    mixed: Any = np.uint64(0)
     for column in columns:
-        mixed = pd.util.hash_array(mixed * np.uint64(3) + np.nan_to_num(column, nan=np.pi).view(np.uint64))
+        values = column + 0.0  # which makes -0 into 0
+        values[np.isnan(values)] = np.pi
+        mixed = pd.util.hash_array(mixed * np.uint64(3) + values.astype(float, copy=False).view(np.uint64))
     return hashes_as_floats(mixed)
 
 

@@ -13,7 +13,7 @@ from shared_material import SHARED, needs_shared
 
 
 def counts_of(rows):
-    design = {table.RECORDS: 1, table.SHARE: 1.0, table.WEIGHT: 1.0, table.UNIT: 0, table.STRATUM: 0}
+    design = {table.RECORDS: 1, table.SHARE: 1.0, table.WEIGHT: 1.0, table.STRATUM: 0}
     cells = rows.rename(columns={"y": table.EVENT, "babies": table.BABIES})
     cells = cells.assign(**design, **{table.ELIGIBLE: True, table.ROW: np.arange(len(rows)) + 1})
     return table.Counts(cells, [("rows read", len(rows))], [])

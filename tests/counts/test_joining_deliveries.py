@@ -114,7 +114,7 @@ def test_a_stillborn_twin_filtered_out_still_counts_in_the_size_of_its_delivery(
 def test_parts_hold_no_identifier_and_the_counts_do_not_depend_on_the_key(tmp_path):
     coding = coding_of(write_csv(tmp_path / "a.csv", babies(ROWS), BABY_HEADINGS), records=KEYED, cluster="mother")
     (source,) = find_sources(coding, tmp_path)
-    one, other = (tally_file(source, coding, key).cells for key in (KEY, KEY[::-1]))
+    one, other = (tally_file(source, coding, key).cells().members for key in (KEY, KEY[::-1]))
     assert all((one[name] != other[name]).all() for name in (".mother", ".day", ".unit"))
     assert not len(one.select_dtypes(exclude=["number", "bool"]).columns)
     pd.testing.assert_frame_equal(counts_of(coding).cells, counts_of(coding, key=KEY[::-1]).cells)

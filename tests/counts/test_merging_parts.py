@@ -3,7 +3,7 @@ import pytest
 
 from multibirth.counts.merge import merge_parts
 from multibirth.counts.part import Part
-from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, ROW, SHARE, STRATUM, UNIT, WEIGHT
+from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, ROW, SHARE, STRATUM, WEIGHT
 from multibirth.counts.tally import tally_file
 from multibirth.records.sources import find_sources
 from multibirth.study.schema import Study
@@ -142,8 +142,9 @@ def test_filtered_rows_keep_their_place_in_a_survey_whose_units_nest_in_strata(t
     lines = ["type,x,w,h,psu", "single,1,2.5,a,1", "multiple,2,1,b,1", "single,9,3,b,2"]
     keys = {"survey": {"weights": "w", "strata": "h", "psu": "psu"}}
     counts = count_lines(tmp_path, *lines, records={"filters": {"column": "x", "range": [0, 5]}}, **keys)
-    design = counts.cells[[WEIGHT, STRATUM, UNIT, ELIGIBLE]].values.tolist()
-    assert design == [[2.5, 0, 0, True], [1, 1, 1, True], [3, 1, 2, False]]
+    design = counts.cells[[WEIGHT, STRATUM, ELIGIBLE]].values.tolist()
+    assert design == [[2.5, 0, True], [1, 1, True], [3, 1, False]]
+    assert counts.members.toarray().tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
     assert counts.flow[-1][1] == 2
     message = refusal(count_lines, tmp_path, *lines, "single,1,,,", **keys)
     assert all(f'row 5, column "{name}": the cell is blank' in message for name in ("w", "h", "psu"))

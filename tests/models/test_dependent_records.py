@@ -122,7 +122,7 @@ def test_a_sample_of_half_the_babies_has_the_variance_that_its_fraction_gives(tm
 def test_the_bootstrap_draws_twins_together(tmp_path):
     sample, random = sample_of(study_of_babies(tmp_path, births(3000), {"age": {}}, "age")), np.random.default_rng(1)
     strata = sample.units.strata_in_order(content_of(sample.cells))
-    events = [sample.reweighted(sample.units.resample(random, strata, False)).events.sum() for _ in range(1500)]
+    events = [sample.resampled(sample.units.resample(random, strata, False)).events.sum() for _ in range(1500)]
     rate = sample.events.sum() / 3000
     assert np.var(events) == pytest.approx(3000 * rate * (1 - rate), rel=0.12)
 

@@ -123,24 +123,23 @@ def test_a_fit_that_does_not_converge_gives_no_estimates(tmp_path, monkeypatch):
 @pytest.mark.parametrize("fault", ["estimates", "errors"])
 def test_a_difference_between_statsmodels_and_our_solver_stops_the_run(fault, tmp_path, monkeypatch):
     def shifted(*arguments):
-        result = glm.fit_glm(*arguments)
-        (result.params if fault == "estimates" else result.normalized_cov_params)[1] *= 1.0001
-        return result
+        for estimates, covariance in glm.glm_estimates(*arguments):
+            (estimates if fault == "estimates" else covariance)[1] *= 1.0001
+            yield estimates, covariance
 
-    monkeypatch.setattr(fit, "fit_glm", shifted)
+    monkeypatch.setattr(fit, "glm_estimates", shifted)
     with pytest.raises(Refusal, match="disagree on the logit fit"):
         multibirth.analyse(write_study(tmp_path, ward()))
 
 
 def test_the_reported_estimates_are_statsmodels_own_from_its_own_start(tmp_path, monkeypatch):
-    def marked(sample, link, x, options, start):
-        assert start is None
-        result = glm.fit_glm(sample, link, x, options, start)
+    def marked(sample, link, x, unmarked=glm.fit_glm):
+        result = unmarked(sample, link, x)
         result.params[1] += 3e-7
         return result
 
     table = two_by_two(12, 30, 7, 51)
-    monkeypatch.setattr(fit, "fit_glm", marked)
+    monkeypatch.setattr(glm, "fit_glm", marked)
     tables = analyse_plain(tmp_path, table, "x", links=["logit"])
     # The two patterns' standardised x are -1 and 1.
     expected = pytest.approx(np.log(12 * 51 / (30 * 7)) + 6e-7, abs=1e-9)

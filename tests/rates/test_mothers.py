@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import multibirth
+from multibirth.counts.part import Part
 from multibirth.pipeline.in_memory import count
 from multibirth.pipeline.inputs import Inputs
 from pages import text_of
@@ -80,7 +81,7 @@ def test_no_mothers_number_or_date_is_stored(tmp_path):
     private = tmp_path / "results/ward/private"
     assert not any(b"Secret" in path.read_bytes() for path in (tmp_path / "results").rglob("*") if path.is_file())
     days = (pd.to_datetime(ROWS["date"]) - pd.Timestamp("1970-01-01")).dt.days
-    assert np.isin(pd.read_parquet(next(private.glob("parts/*.part")))[".when"], days).mean() < 0.01
+    assert np.isin(Part.read(next(private.glob("parts/*.part"))).cells().members[".when"], days).mean() < 0.01
     assert multibirth.verify(tmp_path) == {"ward": []}
 
 

@@ -79,7 +79,12 @@ def test_a_surveys_resamples_have_the_variance_of_its_design(tmp_path, monkeypat
     # With two PSUs a stratum, drawing both and not rescaling would halve the variance.
     rows = ward().assign(psu=np.arange(600) // 10, stratum=np.arange(600) // 20)
     totals = []
-    monkeypatch.setattr(bootstrap.Replicates, "add", lambda _, resample: totals.append(resample.events.sum()))
+
+    def noted(resample, *_):
+        totals.append(resample.events.sum())
+        return bootstrap.Replicate(None, None)
+
+    monkeypatch.setattr(bootstrap, "replicate", noted)
     keys = {"survey": {"psu": "psu", "strata": "stratum"}, "bootstrap": {"replicates": 1500}, "links": ["logit"]}
     multibirth.analyse(write_study(tmp_path, rows, selection=False, **keys))
     first, second = (rows["type"] == "multiple").groupby(rows["psu"]).sum().to_numpy().reshape(-1, 2).T

@@ -79,4 +79,4 @@ rule select_by_aic:
         **session.settings("analysis", "selection"),
     run:
         with job(log, "ranking the models"):
-            steps.statistics.select_by_aic(input.counts, params.analysis, params.selection, output)
+            steps.statistics.select_by_aic(input.counts, input.fits, params.analysis, params.selection, output)

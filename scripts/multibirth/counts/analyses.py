@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array, csr_array
 
-from multibirth.arrays import numbered
+from multibirth.arrays import group_rows, numbered_hashes
+from multibirth.counts.cells import CELL, Cells, gathered
 from multibirth.counts.table import (
     AFTER_MULTIPLE,
     AGE_BAND,
@@ -25,18 +28,36 @@ from multibirth.counts.table import (
     Counts,
     StudyCounts,
     cases_of,
-    collapse,
     known_of,
 )
 from multibirth.study.coding import Coding
 from multibirth.study.formula import variables_of
 
-_OF_EVERY_ANALYSIS = [EVENT, RECORDS, SHARE, WEIGHT, BABIES, UNIT, STRATUM, ELIGIBLE, ROW]
+_OF_EVERY_ANALYSIS = [EVENT, RECORDS, SHARE, WEIGHT, BABIES, STRATUM, ELIGIBLE, ROW]
 
 
-def for_each_analysis(whole: Counts, coding: Coding) -> StudyCounts:
-    frames = (build(whole.cells, coding) for build in (_deliveries, _babies, _mothers))
-    return StudyCounts(*(replace(whole, cells=collapse(cells) if len(cells) else cells) for cells in frames))
+def for_each_analysis(whole: Counts, members: pd.DataFrame, coding: Coding) -> StudyCounts:
+    def counts(cells: pd.DataFrame, unit: str = UNIT) -> Counts:
+        if not len(cells):
+            return replace(whole, cells=cells)
+        own = gathered([Cells(cells, members[[CELL, RECORDS, unit]] if unit in members else pd.DataFrame())])
+        return replace(whole, cells=own.values, members=_by_unit(own, unit) if unit in members else None)
+
+    mothers_unit = UNIT if coding.design.has_robust_errors and coding.design.unit else WOMAN
+    return StudyCounts(
+        counts(_deliveries(whole.cells, coding)),
+        counts(_babies(whole.cells, coding)),
+        counts(_mothers(whole.cells, coding), mothers_unit),
+    )
+
+
+def _by_unit(cells: Cells, identifier: str) -> csr_array:
+    unit = numbered_hashes(cells.members[identifier].to_numpy())
+    if cells.values[STRATUM].any():
+        unit = group_rows([cells.of_members(cells.values[STRATUM]), unit])[0]
+    unit = unit.astype(np.int32, copy=False)
+    entries = cells.members[RECORDS].to_numpy(float), (unit, cells.members[CELL].to_numpy())
+    return coo_array(entries, (unit.max() + 1, len(cells))).tocsr()
 
 
 def _deliveries(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:
@@ -60,9 +81,5 @@ def _babies(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:
 def _mothers(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:
     if AFTER_MULTIPLE not in cells or not coding.event_is_multiple_birth:
         return pd.DataFrame()
-    own = cells[[*_OF_EVERY_ANALYSIS, AFTER_MULTIPLE]].assign(
-        **{ELIGIBLE: cells[ELIGIBLE] & cells[AFTER_MULTIPLE].notna()}
-    )
-    if coding.design.has_robust_errors and coding.design.unit:
-        return own
-    return own.assign(**{UNIT: numbered(cells[WOMAN])})[own[ELIGIBLE]]
+    is_later = cells[ELIGIBLE] & cells[AFTER_MULTIPLE].notna()
+    return cells[[*_OF_EVERY_ANALYSIS, AFTER_MULTIPLE]].assign(**{ELIGIBLE: is_later})

@@ -1,19 +1,22 @@
 """Join the babies of one delivery into one record, across files and across midnight."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
 
 from multibirth.arrays import Flags, Floats, Integers, numbered
+from multibirth.counts.cells import Cells, Gatherer
 from multibirth.counts.parity import co_twin_fault
 from multibirth.counts.places import Places
 from multibirth.counts.table import (
     BABIES,
     BOYS,
+    DAY,
     ELIGIBLE,
     EVENT,
     GIRLS,
+    MOTHER,
     ORDER,
     PLACE,
     ROW,
@@ -25,7 +28,6 @@ from multibirth.counts.table import (
     cases_of,
     known_of,
 )
-from multibirth.records.coder import DAY, MOTHER
 from multibirth.records.problems import MAX_PER_COLUMN, Fault
 from multibirth.study.coding import Coding
 from multibirth.study.variable import Variable
@@ -38,7 +40,43 @@ _KEY_REMEDY = "Correct the rows or, if they are different deliveries, add a colu
 
 
 def join_deliveries(
-    babies: pd.DataFrame, coding: Coding, places: Places, levels: dict[str, dict[float, str]]
+    files: Callable[[], Iterator[Cells]], coding: Coding, places: Places, levels: dict[str, dict[float, str]]
+) -> Cells:
+    """Nearly every baby is a delivery by itself. Only the others are made rows, to be set side by side."""
+    repeated, of_multiples = _keys_to_join(files(), coding)
+    deliveries, others = Gatherer(), []
+    for cells in files():
+        is_joined = pd.Series(_keys(cells, coding), copy=False).isin(repeated).to_numpy()
+        is_joined = is_joined | cells.members[MOTHER].isin(of_multiples).to_numpy()
+        others.append(cells.as_rows(is_joined))
+        alone = cells.with_members(~is_joined, forgotten=[MOTHER, DAY])
+        deliveries.add(Cells(alone.values.assign(**{BABIES: alone.values[BABIES].clip(lower=1)}), alone.members))
+    alone = deliveries.cells()
+    if not len(babies := pd.concat(others, ignore_index=True)):
+        return alone
+    return alone.followed_by(Cells.of(_joined(babies, alone.values, coding, places, levels)))
+
+
+def _keys(cells: Cells, coding: Coding) -> Integers:
+    """Babies that are not of a multiple birth are joined only if they share this."""
+    mother = cells.members[MOTHER].to_numpy().view(np.int64)
+    return mother + cells.members[DAY].to_numpy().astype(np.int64) if coding.event_is_multiple_birth else mother
+
+
+def _keys_to_join(files: Iterator[Cells], coding: Coding) -> tuple[Integers, Floats]:
+    """The keys that occur twice, and the mothers whose babies may be joined across midnight."""
+    keys, mothers = [], [np.empty(0)]
+    for cells in files:
+        keys.append(np.array(_keys(cells, coding)))
+        if coding.event_is_multiple_birth:
+            mothers.append(cells.members[MOTHER].to_numpy()[cells.of_members(cells.values[EVENT] != 0)])
+    every = np.concatenate(keys)
+    every.sort()
+    return every[1:][every[1:] == every[:-1]], np.concatenate(mothers)
+
+
+def _joined(
+    babies: pd.DataFrame, alone: pd.DataFrame, coding: Coding, places: Places, levels: dict[str, dict[float, str]]
 ) -> pd.DataFrame:
     """One row for each delivery, in order of first appearance. A value that one baby lacks comes from another."""
     delivery = _number_deliveries(babies, coding, places)
@@ -58,8 +96,10 @@ def join_deliveries(
             joined[name] = values[_least(delivery, [values])]
             continue
         if variable and not variable.has_levels and not variable.is_babys_own(name) and _run_on(delivery, values):
-            places.problems.add("", "", co_twin_fault(name, np.nanmin(values)))
-            continue
+            every = np.append(values, alone.get(name, []))
+            if np.nanmin(every) in (0, 1) and np.nanmax(every) > 2:
+                places.problems.add("", "", co_twin_fault(name, np.nanmin(every)))
+                continue
         source, may_differ = (
             _first(delivery, known, otherwise=first),
             np.full(len(values), bool(variable and variable.source)),
@@ -139,7 +179,7 @@ def _run_on(delivery: Integers, values: Floats) -> bool:
     is_shared = (np.bincount(delivery, ~np.isnan(values)) > 1)[delivery] & ~np.isnan(values)
     sets = pd.Series(values[is_shared]).groupby(delivery[is_shared]).agg(["min", "max", "size"])
     runs = (sets["max"] - sets["min"] == sets["size"] - 1).sum()
-    return bool(runs >= max(len(sets) / 2, FEWEST_RUNS) and np.nanmin(values) in (0, 1) and np.nanmax(values) > 2)
+    return bool(runs >= max(len(sets) / 2, FEWEST_RUNS))
 
 
 def _shared_columns(coding: Coding) -> dict[str, str]:

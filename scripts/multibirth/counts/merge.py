@@ -8,9 +8,10 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, group_rows, numbered
+from multibirth.arrays import Floats, numbered
 from multibirth.counts import account
 from multibirth.counts.analyses import for_each_analysis
+from multibirth.counts.cells import Cells, gathered
 from multibirth.counts.deliveries import join_deliveries
 from multibirth.counts.derived import derive, level_names
 from multibirth.counts.history import histories
@@ -27,14 +28,12 @@ from multibirth.counts.table import (
     ELIGIBLE,
     EVENT,
     GIRLS,
-    PLACE,
     RECORDS,
     ROW,
     SHARE,
     STRATUM,
     TABLE_STEP,
     TIME,
-    UNIT,
     WEIGHT,
     WOMAN,
     Counts,
@@ -56,21 +55,25 @@ FEWEST_TO_COMPARE = 20
 def merge_parts(parts: list[Part], coding: Coding, has_study_file: bool = True) -> StudyCounts:
     places = Places([table for part in parts for table in part.tables])
     problems = [problem for part in parts for problem in part.problems] + list(_copies(places.tables))
-    cells = _stacked(parts)
-    expected = {name: share for name in coding.variables if (share := share_expected(cells, name, coding))}
-    years = _years_a_unit(cells, coding)
+    levels = {name: level_names(name, variable, parts) for name, variable in coding.variables.items()}
+    cells = _merged(parts, coding, places, levels)
+    expected = {name: share for name in coding.variables if (share := share_expected(cells.values, name, coding))}
+    years = _years_a_unit(cells.values, coding)
+    eligible = pd.DataFrame({EVENT: [], RECORDS: []})
     if len(cells):
-        cells = _finished(cells, parts, coding, places)
+        cells = _finished(cells, coding, places, levels)
+        eligible = Cells(cells.values).where(cells.values[ELIGIBLE].to_numpy()).values
     problems += places.problems.listed()
-    eligible = cells[cells[ELIGIBLE]] if len(cells) else pd.DataFrame({EVENT: [], RECORDS: []})
     problems = problems or list(_nothing_to_fit(eligible, parts, coding))
     if problems := problems or list(wrong_guesses(eligible, parts, coding, has_study_file)):
         logged = f"{describe_for_log(problems[:MAX_SHOWN])}\n{NOT_LOGGED}"
         raise Refusal(_message(problems, parts, has_study_file), logged)
     flow = account.flow(parts, coding, int(eligible[RECORDS].sum()))
-    mothers = eligible[WOMAN][eligible[EVENT].notna()].nunique() if WOMAN in cells else None
-    counts = Counts(cells, flow, account.notes(parts, coding), coding.synthetic, expected, mothers, years)
-    return for_each_analysis(counts, coding)
+    mothers = None
+    if WOMAN in cells.members:
+        mothers = cells.members[WOMAN][cells.of_members(cells.values[ELIGIBLE] & cells.values[EVENT].notna())].nunique()
+    counts = Counts(cells.values, flow, account.notes(parts, coding), coding.synthetic, expected, mothers, years)
+    return for_each_analysis(counts, cells.members, coding)
 
 
 def _years_a_unit(cells: pd.DataFrame, coding: Coding) -> float | None:
@@ -79,43 +82,43 @@ def _years_a_unit(cells: pd.DataFrame, coding: Coding) -> float | None:
     return coding.variables[name].divide_by / steps if steps else None
 
 
-def _stacked(parts: list[Part]) -> pd.DataFrame:
-    frames = []
-    rows = tables = 0
-    for part in parts:
-        if len(cells := part.cells):
-            frames.append(cells.assign(**{ROW: cells[ROW] + rows, PLACE: cells[PLACE] + tables * TABLE_STEP}))
-        rows, tables = rows + part.rows_read, tables + len(part.tables)
-    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+def _merged(parts: list[Part], coding: Coding, places: Places, levels: dict[str, dict[float, str]]) -> Cells:
+    def files() -> Iterator[Cells]:
+        rows = tables = 0
+        for part in parts:
+            if len(cells := part.cells()):
+                yield cells.moved(rows, tables * TABLE_STEP)
+            rows, tables = rows + part.rows_read, tables + len(part.tables)
 
-
-def _finished(cells: pd.DataFrame, parts: list[Part], coding: Coding, places: Places) -> pd.DataFrame:
-    levels = {name: level_names(name, variable, parts) for name, variable in coding.variables.items()}
+    if not any(map(len, files())):
+        return Cells()
     if coding.records.delivery:
-        cells = join_deliveries(cells, coding, places, levels)
-    if WOMAN in cells:
-        cells = _with_histories(cells, coding)
-    if not (coding.design.is_survey or cells[ELIGIBLE].all()):
-        cells = cells[cells[ELIGIBLE]]
+        return join_deliveries(files, coding, places, levels)
+    return next(files()) if len(parts) == 1 else gathered(files())
+
+
+def _finished(merged: Cells, coding: Coding, places: Places, levels: dict[str, dict[float, str]]) -> Cells:
+    if WOMAN in merged.members:
+        merged = Cells.of(_with_histories(merged.as_rows(), coding))
+    if not coding.design.is_survey:
+        merged = merged.where(merged.values[ELIGIBLE].to_numpy())
+    if coding.records.delivery or WOMAN in merged.members:
+        merged = merged.in_order()
+    cells = merged.values
     variables = {name: derive(cells, name, coding, levels[name], places) for name in coding.variables}
     babies = cells[BABIES].to_numpy()
-    nowhere = np.zeros(len(cells), np.int64)
-    stratum = numbered(cells[STRATUM]) if STRATUM in cells else nowhere
     finished = {
         EVENT: cells[EVENT].to_numpy(),
         RECORDS: cells[RECORDS].to_numpy(np.int64),
         SHARE: 1 / np.maximum(babies, 1) if coding.records.weights_babies else np.ones(len(cells)),
         WEIGHT: cells[WEIGHT].to_numpy() if WEIGHT in cells else np.ones(len(cells)),
         BABIES: babies,
-        UNIT: group_rows([stratum, numbered(cells[UNIT])])[0] if UNIT in cells else nowhere,
-        STRATUM: stratum,
+        STRATUM: numbered(cells[STRATUM]) if STRATUM in cells else np.zeros(len(cells), np.int8),
         ELIGIBLE: cells[ELIGIBLE].to_numpy(),
         ROW: cells[ROW].to_numpy(),
     }
     carried = (
-        name
-        for name in cells
-        if name in (WOMAN, AFTER_MULTIPLE, BOYS, GIRLS) or name.startswith((known_of(""), cases_of("")))
+        name for name in cells if name in (AFTER_MULTIPLE, BOYS, GIRLS) or name.startswith((known_of(""), cases_of("")))
     )
     finished |= {name: cells[name].to_numpy() for name in carried}
     age, time = coding.age_variable, coding.time_variable
@@ -123,7 +126,7 @@ def _finished(cells: pd.DataFrame, parts: list[Part], coding: Coding, places: Pl
         finished[AGE_BAND] = bands
     if time and coding.compares_rates:
         finished[TIME] = _as_time(cells[time], levels[time])
-    return pd.DataFrame(variables | finished)
+    return Cells(pd.DataFrame(variables | finished, copy=False), merged.members)
 
 
 def _with_histories(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:
@@ -165,7 +168,7 @@ def _copies(tables: list[TableRead]) -> Iterator[Problem]:
 
 def _nothing_to_fit(eligible: pd.DataFrame, parts: list[Part], coding: Coding) -> Iterator[Problem]:
     place = parts[0].file if len(parts) == 1 else "the record files"
-    classes = set(eligible[EVENT].dropna())
+    classes = set(eligible[EVENT].dropna().unique())
     column = next((table.headings.get(coding.outcome.column or "", "") for part in parts for table in part.tables), "")
     if not any(sum(part.filtered) for part in parts):
         yield Problem(place, "", "there are no records below the headings.", "Check that this is the right file.")

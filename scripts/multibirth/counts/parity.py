@@ -67,7 +67,7 @@ def _less_co_twins(cells: pd.DataFrame, name: str, coding: Coding, places: Place
 
 
 def _shows_co_twins(cells: pd.DataFrame, name: str, coding: Coding) -> bool:
-    values = cells[name].dropna()
+    values = pd.Series(cells[name].unique()).dropna()
     is_a_count = values.nunique() > 2 and values.min() in (0, 1) and (values == values.round()).all()
     if not is_a_count or coding.variables[name].is_babys_own(name):
         return False
@@ -152,7 +152,7 @@ def _less_this_delivery(cells: pd.DataFrame, name: str, coding: Coding, places: 
 
 def _refuse_leaking_parity(cells: pd.DataFrame, name: str, places: Places) -> None:
     """If parity counts this delivery's babies, no mother of twins has parity 1, and the outcome predicts itself."""
-    known = cells[cells[name].notna()]
+    known = cells[[name, EVENT, RECORDS]].dropna(subset=name)
     singles, multiples = (known[known[EVENT] == event] for event in (0, 1))
     if len(singles) and len(multiples) and singles[name].min() == 1 and multiples[name].min() >= 2:
         first_births = singles[RECORDS][singles[name] == 1].sum() / singles[RECORDS].sum()

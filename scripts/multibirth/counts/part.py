@@ -1,14 +1,15 @@
 """One file's share of the counts, kept so that a new file among ten is the only one read."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from typing import Self
 
-import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from multibirth.counts.cells import Cells
 from multibirth.records.problems import Problem
 
 
@@ -25,7 +26,7 @@ class TableRead:
 class Part:
     """Cells hold values as recorded, levels by number and identifiers as keyed hashes."""
 
-    cells: pd.DataFrame = field(default_factory=pd.DataFrame)
+    cells: Callable[[], Cells] = Cells  # read when asked for, so that many files' parts are not all held at once
     file: str = ""
     tables: list[TableRead] = field(default_factory=list)
     rows_read: int = 0
@@ -41,13 +42,25 @@ class Part:
         account = {
             item.name: getattr(kept, item.name) for item in fields(kept) if item.name not in ("cells", "problems")
         }
-        table = pa.Table.from_pandas(kept.cells, preserve_index=False, nthreads=1)
-        pq.write_table(table.replace_schema_metadata({"multibirth": json.dumps(account, default=asdict)}), path)
+        cells = kept.cells()
+        tables = [pa.table({"account": [json.dumps(account, default=asdict)]})]
+        tables += [pa.Table.from_pandas(each, preserve_index=False) for each in (cells.values, cells.members)]
+        with path.open("wb") as file:
+            for table in tables:
+                with pa.ipc.new_stream(file, table.schema) as stream:
+                    stream.write_table(table)
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
         """None for a file with problems."""
-        table = pq.ParquetFile(path).read()
-        account = json.loads(table.schema.metadata[b"multibirth"])
+        with path.open("rb") as file:
+            account = json.loads(pa.ipc.open_stream(file).read_all()["account"][0].as_py())
+            cells = partial(_read_cells, path, file.tell())
         account["tables"] = [TableRead(**read) for read in account["tables"]]
-        return cls(table.to_pandas(), **account) if account["file"] else None
+        return cls(cells, **account) if account["file"] else None
+
+
+def _read_cells(path: Path, start: int) -> Cells:
+    file = pa.memory_map(str(path))
+    file.seek(start)
+    return Cells(*(pa.ipc.open_stream(file).read_all().to_pandas(split_blocks=True) for _ in range(2)))

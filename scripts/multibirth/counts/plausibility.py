@@ -20,7 +20,7 @@ MOST_SUPPRESSED = 9  # births in a row that CDC WONDER suppresses
 
 def wrong_guesses(cells: pd.DataFrame, parts: list[Part], coding: Coding, has_study_file: bool) -> Iterator[Problem]:
     place = parts[0].file if len(parts) == 1 else "the record files"
-    known = cells[cells[EVENT].notna()]
+    known = cells.filter(["age", EVENT, RECORDS, SHARE]).dropna(subset=EVENT)
     deliveries = known[RECORDS] * known[SHARE]
     total, multiple = deliveries.sum(), deliveries[known[EVENT] == 1].sum()
     is_guessed = not has_study_file or not (coding.records.row or coding.records.delivery)

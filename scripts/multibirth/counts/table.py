@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-
-from multibirth.arrays import group_rows, numbered
+from scipy.sparse import csc_array, csr_array
 
 # A variable's name cannot start with a dot, so these never collide with one.
 EVENT = ".event"  # float: 1, 0, or NaN where unknown
@@ -18,8 +17,7 @@ RECORDS = ".records"  # int: how many records the cell stands for
 SHARE = ".share"  # float: the part of a delivery that one record is, 1/plurality or 1
 WEIGHT = ".weight"  # float: one record's survey weight, or 1
 BABIES = ".babies"  # int: the number born where the records show it, or 0
-UNIT = ".unit"  # int: cluster, matched set or PSU, numbered from 0 in order of appearance; 0 without one
-STRATUM = ".stratum"  # int: survey stratum, numbered likewise; 0 without one
+STRATUM = ".stratum"  # int: survey stratum, numbered from 0 in order of appearance; 0 without one
 ELIGIBLE = ".eligible"  # bool: False for filtered-out records, which stay only to keep a survey's design whole
 ROW = ".row"  # int: position, from 1, of the cell's first record among all rows read
 AGE_BAND = ".age_band"  # int: the mother's, among the standard ones, or -1. Only where her age can be told in years
@@ -27,12 +25,16 @@ TIME = ".time"  # float: the variable of time as a number. Only where there is o
 BOYS, GIRLS = ".boys", ".girls"  # int: of a pair of twins whose sexes are both known, and otherwise 0
 AFTER_MULTIPLE = ".after_multiple"  # int, in the counts of mothers: 1 if she has had a multiple birth before
 SET_SIZE = ".set_size"  # int, in the counts of babies that cannot be paired: how many may fare alike
+UNIT = ".unit"  # only while reading: the hash of a cluster, matched set or PSU
+MOTHER = ".mother"  # only while reading: the delivery key without its date
+DAY = ".day"  # only while reading: that date, shifted by a secret number of days for each mother
 WOMAN, WHEN = ".woman", ".when"  # only while reading: the mother's hash, and what orders her deliveries
 ORDER = ".order"  # only while reading: a baby's place in its set, or NaN
 # Only while reading: the number of the first record's table times TABLE_STEP, plus its row as shown.
 PLACE = ".place"
 TABLE_STEP = 1 << 40
 MOST_EXPECTED = 0.05
+_UNITS, _REPEATS = ".units", ".repeats"  # in a file: each cell's column of `members`, as two lists
 
 
 def known_of(outcome: str) -> str:
@@ -42,14 +44,6 @@ def known_of(outcome: str) -> str:
 
 def cases_of(outcome: str) -> str:
     return f".cases {outcome}"
-
-
-def collapse(cells: pd.DataFrame) -> pd.DataFrame:
-    """One cell for each distinct combination, with its records summed and its first record's position."""
-    groups, first = group_rows(numbered(cells[name]) for name in cells if name not in (RECORDS, ROW, PLACE))
-    records = np.zeros(len(first), np.int64)
-    np.add.at(records, groups, cells[RECORDS].to_numpy())
-    return cells.take(first).assign(**{RECORDS: records}).reset_index(drop=True)
 
 
 @dataclass(frozen=True)
@@ -68,6 +62,8 @@ class Counts:
     expected: dict[str, float] = field(default_factory=dict)
     mothers: int | None = None  # of the eligible records, where they are identified
     years_a_unit: float | None = None  # of the mother's age, as the model has it
+    # The records of each cluster, matched set or PSU (a row) in each cell (a column). A unit lies in one stratum.
+    members: csr_array | None = None
 
     @property
     def averaged(self) -> list[str]:
@@ -84,25 +80,37 @@ class Counts:
         if (cells[SHARE] != 1).any():
             return replace(self, cells=cells.assign(**{SHARE: 1.0}))
         babies = np.maximum(cells[BABIES], 1) if (cells[BABIES] > 1).any() else np.where(cells[EVENT] == 1, 2, 1)
-        return replace(self, cells=cells.assign(**{RECORDS: cells[RECORDS] * babies}))
+        members = None if self.members is None else csr_array(self.members * np.asarray(babies))
+        return replace(self, cells=cells.assign(**{RECORDS: cells[RECORDS] * babies}), members=members)
 
     def write(self, path: Path) -> None:
         levels = {name: list(column.cat.categories) for name, column in self.cells.select_dtypes("category").items()}
-        account = json.dumps(
-            {name: value for name, value in vars(self).items() if name != "cells"} | {"levels": levels}
-        )
+        account = {name: value for name, value in vars(self).items() if name not in ("cells", "members")}
         table = pa.Table.from_pandas(self.cells, preserve_index=False)
-        pq.write_table(table.replace_schema_metadata({"multibirth": account}), path)
+        if self.members is not None:
+            by_cell = self.members.tocsc()
+            for name, entries in ((_UNITS, by_cell.indices), (_REPEATS, by_cell.data)):
+                table = table.append_column(name, pa.ListArray.from_arrays(by_cell.indptr, entries))
+        table = table.replace_schema_metadata({"multibirth": json.dumps(account | {"levels": levels})})
+        pq.write_table(table, path, use_dictionary=list(levels), write_statistics=False)
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        table = pq.ParquetFile(path).read()
-        account = json.loads(table.schema.metadata[b"multibirth"])
-        cells = table.to_pandas()
-        for name, levels in account["levels"].items():
-            cells[name] = cells[name].astype("category").cat.set_categories(levels)
-        del account["levels"]
-        return cls(cells, **account | {"flow": [(step, records) for step, records in account["flow"]]})
+        """A column at a time, so that the cells are never held twice."""
+        file = pq.ParquetFile(path)
+        account = json.loads(file.schema_arrow.metadata[b"multibirth"])
+        columns, levels = {}, account.pop("levels")
+        for name in file.schema_arrow.names:
+            column = file.read([name])[0]
+            columns[name] = column.combine_chunks() if name in (_UNITS, _REPEATS) else column.to_pandas()
+            if name in levels:
+                columns[name] = columns[name].astype("category").cat.set_categories(levels[name])
+        if _UNITS in columns:
+            units, repeats = columns.pop(_UNITS), columns.pop(_REPEATS)
+            entries = (each.to_numpy() for each in (repeats.values, units.values, units.offsets))
+            account["members"] = csc_array(tuple(entries)).tocsr()
+        account["flow"] = [(step, records) for step, records in account["flow"]]
+        return cls(pd.DataFrame(columns, copy=False), **account)
 
 
 class StudyCounts(NamedTuple):

@@ -7,22 +7,24 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, combine, group_rows
+from multibirth.arrays import Floats, Integers, combine
+from multibirth.counts.cells import Cells, Gatherer, gathered
 from multibirth.counts.part import Part, TableRead
-from multibirth.counts.table import ELIGIBLE, EVENT, PLACE, RECORDS, ROW, TABLE_STEP, WOMAN, collapse
+from multibirth.counts.table import DAY, ELIGIBLE, EVENT, MOTHER, PLACE, RECORDS, ROW, TABLE_STEP, WOMAN
 from multibirth.progress import progress_bar
 from multibirth.records import non_records
 from multibirth.records.baby_rows import may_show_babies
-from multibirth.records.coder import DAY, EVENTS, FILTER, MOTHER, Coder, Findings
+from multibirth.records.coder import EVENTS, FILTER, Coder, Findings
 from multibirth.records.problems import Fault, Unreadable
 from multibirth.records.sheets import READ_ERRORS, record_tables, why_unreadable
 from multibirth.records.sources import Source
-from multibirth.records.table import Batch
+from multibirth.records.table import Batch, read_ahead
 from multibirth.records.unit_of_rows import UnitOfRows
 from multibirth.study.coding import Coding
 
 CONTEXT_COLUMNS = 40  # leading columns that are looked at, used or not, for totals rows and signs of baby rows
 MAX_CELLS = 30_000_000
+MAX_MEMBERS = 100_000_000
 _HASH_SPAN = 1 << 64
 
 
@@ -30,16 +32,16 @@ def tally_file(source: Source, coding: Coding, key: str) -> Part:
     """Bad input raises nothing here: it is kept in the part, so that one refusal can list every file's problems."""
     tally = _Tally(coding)
     findings = tally.findings
-    cells = pd.DataFrame()
+    cells = Cells()
     try:
         with progress_bar(source.path.name, "rows") as advance:
             for table, positions in record_tables(source, coding, findings):
                 tally.add_table(Coder(coding, source, table, positions, key, findings), advance)
-        cells = tally.cells() if tally.pending else cells
+        cells = tally.gatherer.cells()
     except READ_ERRORS as error:
         findings.problems.add(source.file.path, "", why_unreadable(error))
     return Part(
-        cells,
+        lambda: cells,
         source.file.path,
         tally.tables,
         tally.rows_read,
@@ -59,7 +61,9 @@ class _Tally:
     rows_read: int = 0
     kinds: Counter[int] = field(default_factory=Counter)
     filtered: Counter[int] = field(default_factory=Counter)
-    pending: list[pd.DataFrame] = field(default_factory=list)
+    gatherer: Gatherer = field(default_factory=Gatherer)
+    members: int = 0
+    rows_repeat: bool = True
 
     def add_table(self, coder: Coder, advance: Callable[[int], object]) -> None:
         headings, problems = coder.table.headings, self.findings.problems
@@ -68,7 +72,7 @@ class _Tally:
         context = [at for at, heading in enumerate(headings) if at < CONTEXT_COLUMNS or may_show_babies(heading)]
         unit = UnitOfRows(self.coding, headings, coder.positions)
         wanted = sorted({*used, *context})
-        for batch in coder.table.batches(wanted):
+        for batch in read_ahead(coder.table.batches(wanted), used):
             for row, width in batch.ragged:
                 reason = f"the row is ragged: its cells number {width} and the headings {len(headings)}."
                 remedy = "Give it one cell for each heading, and put quotes around a cell that holds the delimiter."
@@ -82,16 +86,6 @@ class _Tally:
                 raise Unreadable(f"reading stopped after {self.rows_read:,} rows, as so many are at fault.")
         if self.tables[-1].records and (found := unit.fault(self._rows_by_pattern(unit))):
             problems.add(coder.place, *found)
-
-    def cells(self) -> pd.DataFrame:
-        if len(self.pending) > 1:
-            cells = pd.concat(self.pending, ignore_index=True)
-            self.pending = [cells if self.coding.records.delivery else collapse(cells)]
-        if len(self.pending[0]) > MAX_CELLS:
-            raise Unreadable(
-                f"it has over the limit of {MAX_CELLS:,} distinct rows. Round a variable, or split the file."
-            )
-        return self.pending[0]
 
     def _records_in(self, batch: Batch, coder: Coder, used: list[int]) -> tuple[Batch, Integers]:
         """The rows that are records, and their positions among the rows read."""
@@ -109,14 +103,13 @@ class _Tally:
         return batch, positions + (self.rows_read - read)
 
     def _add_records(self, batch: Batch, positions: Integers, coder: Coder, used: list[int], unit: UnitOfRows) -> None:
-        groups: Integers
-        first: Integers
-        if self.coding.records.delivery:
-            # Each baby keeps a cell until its delivery is whole, which may take another file.
-            groups = first = np.arange(len(positions))
-        else:
-            groups, first = group_rows(batch.column(at).codes for at in used)
-        distinct = batch if len(first) == len(groups) else batch.take(first, used)
+        groups = first = np.arange(len(positions))
+        distinct = batch
+        # Each baby stays apart until its delivery is whole, which may take another file.
+        if self.rows_repeat and not self.coding.records.delivery:
+            distinct, groups, first = batch.without_repeats(used)
+            # To find the repeats costs about as much as to code a third of the rows.
+            self.rows_repeat = len(groups) < 10_000 or len(first) < 0.7 * len(groups)
         coded = coder.code(distinct, np.bincount(groups), lambda chosen: batch.rows[np.isin(groups, chosen)])
         removed_by = coded.pop(FILTER)
         for number in range(len(self.coding.records.filters) + 1):
@@ -128,11 +121,11 @@ class _Tally:
             {name: np.where(coded[ELIGIBLE], coded[name], np.nan)[groups] for name in (EVENT, *unit.mothers_variables)},
         )
         place = (len(self.tables) - 1) * TABLE_STEP + distinct.rows
-        self._keep(pd.DataFrame(coded | {ROW: positions[first], PLACE: place}))
+        self._keep(pd.DataFrame(coded | {ROW: positions[first], PLACE: place}, copy=False))
 
     def _pattern(self, coded: dict[str, np.ndarray]) -> Floats:
         names = [name for name, variable in self.coding.variables.items() if not variable.source]
-        return combine([coded[name].astype(float) for name in [*names, EVENT, EVENTS, MOTHER, DAY] if name in coded])
+        return combine([coded[name] for name in [*names, EVENT, EVENTS, MOTHER, DAY] if name in coded])
 
     def _fingerprint(self, pattern: Floats, records: Integers) -> None:
         table = self.tables[-1]
@@ -152,14 +145,18 @@ class _Tally:
             wanted = cells[MOTHER].notna()
         if WOMAN in cells:
             wanted |= cells[WOMAN].notna() & (MOTHER not in cells)
-        self.pending.append(cells[wanted & (cells[RECORDS] > 0)])
-        # Collapsing only as the cells double keeps the work linear where few rows are alike.
-        if sum(map(len, self.pending)) > 2 * len(self.pending[0]) + 100_000:
-            self.cells()
+        wanted &= cells[RECORDS] > 0
+        kept = Cells.of(cells if wanted.all() else cells[wanted])
+        self.gatherer.add(kept)
+        self.members += len(kept.members)
+        if len(self.gatherer) > MAX_CELLS:
+            raise Unreadable(f"it has over the limit of {MAX_CELLS:,} distinct rows. Round a variable, or split it.")
+        if self.members > MAX_MEMBERS:
+            raise Unreadable(f"it has over the limit of {MAX_MEMBERS:,} rows with an identifier. Analyse it in parts.")
 
     def _rows_by_pattern(self, unit: UnitOfRows) -> pd.DataFrame | None:
-        if not (self.coding.event_is_multiple_birth and unit.looks_for_babies):
+        if not (self.coding.event_is_multiple_birth and unit.looks_for_babies and len(cells := self.gatherer.cells())):
             return None
-        cells = self.cells()
-        own = cells[cells[PLACE] // TABLE_STEP == len(self.tables) - 1]
-        return collapse(own[own[ELIGIBLE]][[EVENT, RECORDS, *unit.mothers_variables]])
+        own = cells.values[cells.values[PLACE] // TABLE_STEP == len(self.tables) - 1]
+        own = gathered([Cells(own[own[ELIGIBLE]][[EVENT, RECORDS, *unit.mothers_variables]])])
+        return own.values if len(own) else None

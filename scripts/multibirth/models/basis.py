@@ -62,7 +62,7 @@ class Basis:
     @property
     def is_curved(self) -> list[bool]:
         """For each coefficient, whether it is part of a spline, and so no ratio of anything."""
-        return [bool(self.knots.keys() & set(name.variables)) for name in self.names]
+        return [name.involves(self.knots) for name in self.names]
 
     @property
     def variables(self) -> list[str]:
@@ -100,7 +100,7 @@ class Basis:
 
     def _parts(self, variable: str, value: Floats, slope: bool) -> list[Floats]:
         if variable in self.levels:
-            return [(value == code).astype(float) for code in range(1, len(self.levels[variable]))]
+            return [value == code for code in range(1, len(self.levels[variable]))]
         line = np.ones_like(value) if slope else value - self.centres.get(variable, 0)
         return [line, *_curves(value, self.knots[variable], slope)] if variable in self.knots else [line]
 

@@ -13,10 +13,10 @@ from multibirth.models.fit import Fit
 from multibirth.models.inference import ENOUGH_DF, Z
 from multibirth.models.sample import Sample
 from multibirth.models.thin_cells import ThinCells
+from multibirth.parallel import blocks
 
 FINEST, COARSEST = 0.002, 0.4  # steps, as correlations between two columns
 RECORDS_A_KNOT = 40  # times hide_below: an outer knot has as few as a fortieth of the records beyond it
-BLOCK = 50_000
 
 
 def calculator_tables(fit: Fit, thin: ThinCells) -> Tables:
@@ -152,10 +152,10 @@ def _records_behind(fit: Fit, places: list[int], whitened: Floats) -> Floats:
     """In effect, how many records carry each column's own information: Kish's effective size."""
     sample = fit.sample
     own = np.linalg.inv(sample.to_original)[:, places] @ np.linalg.inv(np.linalg.qr(whitened, mode="r"))
-    count = sample.unweighted.sum(axis=1)
+    count = sample.sizes
     weight = sample.total / count * (fit.fitted * (1 - fit.fitted)).clip(min=1e-9)
     first, second = np.zeros((2, len(places)))
-    for rows in (slice(start, start + BLOCK) for start in range(0, len(count), BLOCK)):
-        share = (sample.scaled[rows] @ own) ** 2 * weight[rows, None]
-        first, second = first + count[rows] @ share, second + count[rows] @ share**2
+    for rows in blocks(len(count)):
+        share = (own.T @ sample.scaled[rows].T) ** 2 * weight[rows]
+        first, second = first + share @ count[rows], second + share**2 @ count[rows]
     return (first**2 / second.clip(min=1e-300)).clip(min=1)

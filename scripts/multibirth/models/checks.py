@@ -1,14 +1,15 @@
 """Checks of fit that are valid for binary records."""
 
-from dataclasses import replace
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+from scipy.linalg import block_diag
 
-from multibirth.arrays import Integers, Tables, by_link, inner_range
+from multibirth.arrays import Floats, Integers, Tables, by_blocks, by_link, inner_range
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.contrasts import typical_values
-from multibirth.models.diagnostics import influence_tables
+from multibirth.models.diagnostics import Keeper, influence_tables
 from multibirth.models.fit import Fit, fit_by_solver, supremum
 from multibirth.models.inference import chi_square_test
 from multibirth.models.links import Link
@@ -32,15 +33,16 @@ SPLINE_DF = 3
 MIN_SPLINE_VALUES = 10
 
 
-def check_tables(fits: list[Fit]) -> Tables:
-    tables, sample = by_link((fit.link.name, _checks(fit)) for fit in fits), fits[0].sample
+def check_tables(fits: list[Fit], keep: Keeper = lambda _: None) -> Tables:
+    """`keep` is given each record's residuals and influence, a block at a time."""
+    tables, sample = by_link((fit.link.name, _checks(fit, keep)) for fit in fits), fits[0].sample
     if sample.analysis.predicts and sample.hide_below > 1:
         lead = next(fit for fit in fits if fit.link.name == sample.analysis.lead_link)
         tables["private/risk_groups"] = shared_risk_groups(lead, fits)
     return tables
 
 
-def _checks(fit: Fit) -> Tables:
+def _checks(fit: Fit, keep: Keeper) -> Tables:
     analysis, is_mixed, tables = fit.sample.analysis, fit.sample.design.is_mixed, {}
     if analysis.predicts:
         deciles = quantile_groups(fit, CALIBRATION_GROUPS)
@@ -48,7 +50,7 @@ def _checks(fit: Fit) -> Tables:
         tables["calibration"] = risk_groups(fit, deciles)
         tables["binned_residuals"] = risk_groups(fit, residual_bins(fit))
         if fit.link.is_binomial and not is_mixed:
-            tables |= influence_tables(fit)
+            tables |= influence_tables(fit, keep)
     if fit.link.name == analysis.lead_link:
         tables["collinearity"] = collinearity(fit)
         tables["spline_checks"], tables["spline_curves"] = spline_checks(fit)
@@ -64,10 +66,13 @@ def fit_checks(fit: Fit, deciles: Integers) -> pd.DataFrame:
             test = chi_square_test(float(((events - expected) ** 2 / variance).sum()), len(total) - 2)
             rows.append({"check": "Hosmer-Lemeshow", "test": "chi-square", **test})
     eta = fit.eta - fit.eta.mean()
-    powers = standardise(np.column_stack([np.ones_like(eta), eta, eta**2]), intercept=True)[0]
+    powers, to_original = standardise(np.array([np.ones_like(eta), eta, eta**2]).T, intercept=True)
     if np.ptp(eta) > 1e-9 and not redundant_columns(powers):
         wider = fit.sample.with_columns(powers)
-        rows.append({"check": "link test"} | _added_columns_test(wider, fit.link, supremum(wider, fit.link), 1))
+        top = _maximum(wider, fit, np.linalg.solve(to_original, [fit.eta.mean(), 1, 0]))
+        # Only at the highest likelihood is the linear predictor's own slope 1.
+        reduced = fit.maximum if fit.method == "ml" else None
+        rows.append({"check": "link test"} | _added_columns_test(wider, fit.link, top, 1, reduced=reduced))
     return pd.DataFrame(rows)
 
 
@@ -94,40 +99,63 @@ def collinearity(fit: Fit) -> pd.DataFrame:
 
 def spline_checks(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
     """For each number that enters as a line: a test of a natural spline in its place, and both curves."""
-    sample, tests, curves = fit.sample, [], []
-    own_columns = sample.basis.matrix(sample.values)
+    sample, found = fit.sample, []
     for name, values in sample.values.items():
-        if name in sample.basis.levels or name in sample.basis.knots or len(pd.unique(values)) < MIN_SPLINE_VALUES:
+        is_a_line = name not in sample.basis.levels and name not in sample.basis.knots
+        if not is_a_line or sample.design.is_mixed or name in sample.counts.averaged:
             continue
-        knots = spline_knots(values, sample.total, SPLINE_DF)
-        spline = Basis([(name,)], {}, {name: knots}, intercept=False)
-        if len(knots) < 3 or sample.design.is_mixed or name in sample.counts.averaged:
-            continue
-        x = np.column_stack([own_columns, spline.matrix(sample.values)[:, 1:]])
-        scaled, to_original = standardise(x, sample.basis.intercept)
-        if redundant_columns(sample.matched.with_matrix(scaled).case_minus_control() if sample.matched else scaled):
-            continue
-        wider = replace(sample, scaled=scaled, to_original=to_original)
-        top = supremum(wider, fit.link)
-        tests.append({"variable": name} | _added_columns_test(wider, fit.link, top, len(knots) - 2))
-        if sample.matched or np.isnan(tests[-1]["p_value"]):
-            continue
-        grid = typical_values(sample) | {name: np.linspace(*inner_range(values, sample.total), GRID_POINTS)}
-        try:
-            curved = fit_by_solver(wider, fit.link, top)
-        except Refusal:
-            continue
-        rows = sample.basis.matrix(grid)
-        line = predict(fit, rows)["probability"]
-        spline_prediction = predict(curved, np.column_stack([rows, spline.matrix(grid)[:, 1:]]))
-        curves.append(pd.DataFrame({"variable": name, "value": grid[name], "straight": line} | spline_prediction))
-    return pd.DataFrame(tests), pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
+        if sample.codes[name].max() + 1 >= MIN_SPLINE_VALUES:
+            found.append(_spline_check(fit, name, spline_knots(values, sample.total, SPLINE_DF)))
+    curves = [curve for _, curve in found if curve is not None]
+    return pd.DataFrame([test for test, _ in found if test]), pd.concat(
+        curves, ignore_index=True
+    ) if curves else pd.DataFrame()
 
 
-def _added_columns_test(wider: Sample, link: Link, top: Maximum, added: int) -> dict:
+def _spline_check(fit: Fit, name: str, knots: Floats) -> tuple[dict, pd.DataFrame | None]:
+    if len(knots) < 3:
+        return {}, None
+    sample, spline = fit.sample, Basis([(name,)], {}, {name: knots}, intercept=False)
+    wider = _with_columns_added(
+        sample, by_blocks(lambda block: spline.matrix({name: sample.values[name][block]})[:, 1:], len(sample.scaled))
+    )
+    if redundant_columns(
+        sample.matched.with_matrix(wider.scaled).case_minus_control() if sample.matched else wider.scaled
+    ):
+        return {}, None
+    added = len(knots) - 2
+    top, curved = _maximum(wider, fit, np.append(fit.maximum.coefficients, np.zeros(added))), None
+    with suppress(Refusal):
+        curved = fit_by_solver(wider, fit.link, top)
+    test = {"variable": name} | _added_columns_test(wider, fit.link, top, added, curved, fit.unpenalised)
+    if sample.matched or np.isnan(test["p_value"]) or not curved:
+        return test, None
+    grid = typical_values(sample) | {name: np.linspace(*inner_range(sample.values[name], sample.total), GRID_POINTS)}
+    rows = sample.basis.matrix(grid)
+    line = {"variable": name, "value": grid[name], "straight": predict(fit, rows)["probability"]}
+    return test, pd.DataFrame(line | predict(curved, np.column_stack([rows, spline.matrix(grid)[:, 1:]])))
+
+
+def _with_columns_added(sample: Sample, columns: Floats) -> Sample:
+    width = sample.scaled.shape[1]
+    added, own = standardise(np.column_stack([np.ones(len(columns)), columns]), intercept=True)
+    to_original = block_diag(sample.to_original, own[1:, 1:])
+    if sample.basis.intercept:
+        to_original[0, width:] = own[0, 1:]
+    return sample.with_columns(np.concatenate([sample.scaled.T, added.T[1:]]).T, to_original)
+
+
+def _maximum(wider: Sample, fit: Fit, as_fitted: Floats) -> Maximum:
+    """`as_fitted` gives the wider model the fit's own predictions."""
+    return supremum(wider, fit.link, start=as_fitted if fit.is_plain else None)
+
+
+def _added_columns_test(
+    wider: Sample, link: Link, top: Maximum, added: int, fit: Fit | None = None, reduced: Maximum | None = None
+) -> dict:
     width = wider.scaled.shape[1]
     try:
-        return column_test(wider, link, list(range(width - added, width)), top)
+        return column_test(wider, link, list(range(width - added, width)), top, fit, reduced)
     except Refusal:
         # The study's own model stands. Only this wider one is separated, so the check has no result.
         return {"test": "not estimable", "statistic": np.nan, "df": added, "p_value": np.nan}

@@ -34,10 +34,8 @@ class Step(NamedTuple):
 def typical_values(sample: Sample) -> Values:
     """The median of each number and the commonest level of each category."""
     return {
-        name: sample.quartiles[name][1:2]
-        if name in sample.quartiles
-        else np.array([float(np.bincount(values.astype(int), sample.total).argmax())])
-        for name, values in sample.values.items()
+        name: sample.quartiles[name][1:2] if name in sample.quartiles else np.array([float(sample.commonest[name])])
+        for name in sample.values
     }
 
 
@@ -45,7 +43,7 @@ def round_range(sample: Sample, name: str) -> list[float]:
     """Round ends, each of which at least `hide_below` records reach."""
     values, share = sample.values[name], min((sample.analysis.hide_below - 1) / max(sample.n - 1, 1), 0.25)
     low, high = inner_range(values, sample.total)
-    least, most = quantiles(values, sample.unweighted.sum(axis=1), [share, 1 - share])
+    least, most = quantiles(values, sample.sizes, [share, 1 - share])
     if max(low, least) < min(high, most):
         low, high = max(low, least), min(high, most)
     step = round_step((high - low) / 50)

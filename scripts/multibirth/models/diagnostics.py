@@ -1,103 +1,120 @@
 """Residuals and influence of single records, as R's boot::glm.diag and dfbeta give them on the ungrouped rows."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from multibirth.arrays import Flags, Floats, Tables, group_rows, quadratic_forms
+from multibirth.arrays import MANY_ROWS, Flags, Floats, Tables, group_rows
 from multibirth.counts.table import ROW
 from multibirth.models.fit import Fit
 from multibirth.models.inference import COOK_LIMITS, RESIDUAL_LIMIT
-from multibirth.results.registry import PER_RECORD
+from multibirth.models.likelihoods import Binomial
+from multibirth.parallel import blocks
 
 DFBETA_LIMIT = 1
 PLOT_GRID = 150
 
 
-def influence_tables(fit: Fit) -> Tables:
-    records = record_diagnostics(fit)
-    return {
-        "influence": threshold_table(records),
-        "private/diagnostic_points": plot_points(records),
-        PER_RECORD: records,
-    }
+Columns = dict[str, Any]
+Keeper = Callable[[Columns], None]
+PLOTTED = ("row", "records", "linear_predictor", "jackknife", "std_deviance", "cook", "leverage")
 
 
-def record_diagnostics(fit: Fit) -> pd.DataFrame:
-    """A row for each cell, with the values that each one of its records has."""
-    sample, pattern, is_event = fit.sample, fit.sample.pattern, fit.sample.is_event
-    eta = sample.scaled @ fit.maximum.coefficients
-    tails = fit.link.tails(eta)
-    naive = np.linalg.inv((sample.scaled.T * (sample.total * tails.information)) @ sample.scaled)
-    unit_leverage = tails.information * quadratic_forms(sample.scaled, naive)
-    leverage = sample.weight * unit_leverage[pattern]
+def influence_tables(fit: Fit, keep: Keeper) -> Tables:
+    """The values of all the records are too many to hold, so each block goes to `keep` once it is summed up."""
+    sample, beyond, plotted = fit.sample, [], []
+    naive = np.linalg.inv(
+        Binomial(sample.scaled, sample.events, sample.others, fit.link).information(fit.maximum.coefficients)
+    )
+    for block in blocks(len(sample.cells)):
+        records = record_diagnostics(fit, naive, block)
+        keep({"link": fit.link.name} | records)
+        beyond += _beyond_thresholds(records, 2 * len(naive) / len(sample.scaled))
+        plotted.append({name: records[name] for name in PLOTTED})
+    table = pd.DataFrame(beyond, columns=["measure", "threshold", "largest", "records_beyond"])
+    table = table.groupby(["measure", "threshold"], as_index=False, sort=False).agg(
+        {"largest": "max", "records_beyond": "sum"}
+    )
+    points = plot_points({name: np.concatenate([each.pop(name) for each in plotted]) for name in PLOTTED})
+    return {"influence": table, "private/diagnostic_points": points}
+
+
+def record_diagnostics(fit: Fit, naive: Floats, cells: slice) -> Columns:
+    """For each of these cells, the values that each one of its records has."""
+    sample = fit.sample
+    pattern, is_event, weight = sample.pattern[cells], sample.is_event[cells], sample.weight[cells]
+    x = sample.scaled.T.take(pattern, axis=1)
+    eta = fit.maximum.coefficients @ x
+    tails, moves = fit.link.tails(eta), naive @ x
+    unit_leverage = tails.information * np.einsum("ij,ij->j", x, moves)
+    leverage = weight * unit_leverage
     # A record that fixes a coefficient by itself has no residual to standardise.
     room = np.where(leverage < 1 - 1e-10, 1 - leverage, np.nan)
 
     sign = np.where(is_event, 1.0, -1.0)
-    log_p, log_q = tails.log_p[pattern], tails.log_q[pattern]
-    deviance = sign * np.sqrt(-2 * sample.weight * np.where(is_event, log_p, log_q))
-    pearson = sign * np.sqrt(sample.weight) * np.exp((sign * (log_q - log_p) / 2).clip(max=300))
-    pull = np.sqrt(sample.weight * tails.information[pattern]) * deviance / room
-    dfbeta = {
-        f"dfbeta {name}": (sample.scaled @ row)[pattern] * pull
-        for name, row in zip(sample.basis.names, sample.to_original @ naive, strict=True)
-    }
+    log_p, log_q = tails.log_p, tails.log_q
+    deviance = sign * np.sqrt(-2 * weight * np.where(is_event, log_p, log_q))
+    pearson = sign * np.sqrt(weight) * np.exp((sign * (log_q - log_p) / 2).clip(max=300))
+    pull = np.sqrt(weight * tails.information) * deviance / room
+    dfbeta = zip(sample.basis.names, sample.to_original @ moves * pull, strict=True)
     columns = {
-        "row": sample.cells[ROW].to_numpy(),
-        "records": sample.records.astype(int),
+        "row": sample.cells[ROW].to_numpy()[cells],
+        "records": sample.records[cells].astype(int),
         "pattern": pattern,
         "event": is_event,
-        "linear_predictor": eta[pattern],
+        "linear_predictor": eta,
         "pearson": pearson,
         "deviance": deviance,
         "std_pearson": pearson / np.sqrt(room),
         "std_deviance": deviance / np.sqrt(room),
         "jackknife": sign * np.sqrt(deviance**2 + leverage * pearson**2 / room),
         "leverage": leverage,
-        "pattern_leverage": (sample.total * unit_leverage)[pattern],
+        "pattern_leverage": sample.total[pattern] * unit_leverage,
         "cook": leverage * pearson**2 / (room**2 * len(naive)),
     }
-    return pd.DataFrame(columns | dfbeta, copy=False)
+    return columns | {f"dfbeta {name}": values for name, values in dfbeta}
 
 
-def threshold_table(records: pd.DataFrame) -> pd.DataFrame:
+def _beyond_thresholds(records: Columns, leverage_limit: float) -> list[tuple[str, float, float, int]]:
     """How many records pass each of the paper's thresholds. Its leverage threshold is lost; 2p/J is our choice."""
-    dfbeta = records.filter(regex="^dfbeta ")
-    patterns = records["pattern"].max() + 1
-    largest_dfbeta = pd.Series(np.fmax.reduce([column.abs() for _, column in dfbeta.items()]))
+    dfbeta = np.fmax.reduce([np.abs(values) for name, values in records.items() if name.startswith("dfbeta ")])
     measures = [
-        ("standardised deviance residual", records["std_deviance"].abs(), RESIDUAL_LIMIT),
-        ("standardised Pearson residual", records["std_pearson"].abs(), RESIDUAL_LIMIT),
-        ("jackknife residual", records["jackknife"].abs(), RESIDUAL_LIMIT),
-        ("pattern leverage", records["pattern_leverage"], 2 * dfbeta.shape[1] / patterns),
+        ("standardised deviance residual", np.abs(records["std_deviance"]), RESIDUAL_LIMIT),
+        ("standardised Pearson residual", np.abs(records["std_pearson"]), RESIDUAL_LIMIT),
+        ("jackknife residual", np.abs(records["jackknife"]), RESIDUAL_LIMIT),
+        ("pattern leverage", records["pattern_leverage"], leverage_limit),
         *(("Cook's distance", records["cook"], limit) for limit in COOK_LIMITS),
-        ("DFBETA", largest_dfbeta, DFBETA_LIMIT),
+        ("DFBETA", dfbeta, DFBETA_LIMIT),
     ]
-    return pd.DataFrame(
-        [(name, limit, size.max(), records["records"][size > limit].sum()) for name, size, limit in measures],
-        columns=["measure", "threshold", "largest", "records_beyond"],
-    )
+    return [(name, limit, np.fmax.reduce(size), records["records"] @ (size > limit)) for name, size, limit in measures]
 
 
-def plot_points(records: pd.DataFrame) -> pd.DataFrame:
+def plot_points(records: Columns) -> pd.DataFrame:
     """The four panels of boot::glm.diag.plots, with points that would overprint one another drawn once."""
-    residual, cook, leverage = (records[name].to_numpy() for name in ("std_deviance", "cook", "leverage"))
+    residual, cook, leverage = (records[name] for name in ("std_deviance", "cook", "leverage"))
     order = np.argsort(residual)
-    count = records["records"].to_numpy()[order]
+    count = records["records"][order]
     last = np.cumsum(count)
     # Tied records fill a run of ranks. Points along it keep a large cell from shrinking to a dot.
     between = special.ndtr(np.linspace(-6, 6, 4 * PLOT_GRID)) * last[-1]
-    ranks = np.concatenate([last, (last - count + 1)[count > 1], np.ceil(between)])
+    ends = np.ones(len(last), bool)
+    if len(last) > MANY_ROWS:
+        # Those points then trace the curve, but for its steep stretches.
+        height = np.nan_to_num(residual[order]) // ((np.nanmax(residual) - np.nanmin(residual)) / PLOT_GRID)
+        ends[1:-1] = height[:-2] != height[2:]
+    ranks = np.concatenate([last[ends], (last - count + 1)[ends & (count > 1)], np.ceil(between)])
     offset = 0.375 if last[-1] <= 10 else 0.5
     panels = {
-        "residuals": (records["linear_predictor"].to_numpy(), records["jackknife"].to_numpy()),
+        "residuals": (records["linear_predictor"], records["jackknife"]),
         "quantiles": (
             special.ndtri((ranks - offset) / (last[-1] + 1 - 2 * offset)),
             residual[order][np.searchsorted(last, ranks)],
         ),
         "leverage": (leverage / (1 - leverage).clip(min=1e-10), cook),
-        "cases": (records["row"].to_numpy(dtype=float), cook),
+        "cases": (records["row"].astype(float), cook),
     }
     tables = []
     for panel, (x, y) in panels.items():

@@ -1,5 +1,6 @@
 """The estimates of a model, and the effects that are read off them."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from multibirth.models.contrasts import at_the_ends, crude_odds_ratios, effects,
 from multibirth.models.exact import exact_coefficients
 from multibirth.models.fit import Fit, likelihood, supremum
 from multibirth.models.inference import chi_square_test, exponentiated
-from multibirth.models.information import clustering, minus_twice_log_likelihood, parameter_count
-from multibirth.models.links import LOGIT, Link
+from multibirth.models.information import clustering_of, minus_twice_log_likelihood, parameter_count
+from multibirth.models.links import LOGIT
 from multibirth.models.modification import effect_modification
 from multibirth.models.nested import term_tests
 from multibirth.models.optimism import area_in_new_records
@@ -21,8 +22,8 @@ from multibirth.models.profile import contrast_columns, profile_intervals
 from multibirth.models.roc import Roc
 from multibirth.models.sample import Sample
 from multibirth.models.shapes import curve_shapes
-from multibirth.models.solver import Maximum
 from multibirth.models.thin_cells import ThinCells
+from multibirth.parallel import summed
 from multibirth.results.terms import Formula
 
 
@@ -30,7 +31,9 @@ def model_tables(sample: Sample, fits: list[Fit], profile: bool = True) -> Table
     """The coefficients and the measures of fit."""
     if sample.analysis.method == "exact":
         table, top = exact_coefficients(sample), supremum(sample, LOGIT)
-        overview = _overview(sample, LOGIT, "exact", top, top) | {"separated": top.drifting}
+        overview = _overview(Fit(sample, LOGIT, "exact", top.drifting, top, np.empty((0, 0)))) | {
+            "separated": top.drifting
+        }
         coefficients = table.assign(**exponentiated({name: table[name].to_numpy() for name in table}))
         return by_link([(LOGIT.name, {"models": pd.DataFrame([overview]), "coefficients": coefficients})])
     return by_link(
@@ -64,7 +67,7 @@ def _effects(fit: Fit, thin: ThinCells) -> Tables:
     analysis, found = fit.sample.analysis, effects(fit, thin)
     is_slope = [not row.level and bool(row.within) for row in found.itertuples()]
     tables = {"effects": found, "slopes": found[is_slope].drop(columns=["term", "level", "versus", "thin"])}
-    tables["term_tests"] = term_tests(fit.sample, fit.link, fit.unpenalised)
+    tables["term_tests"] = term_tests(fit)
     if fit.link.name == analysis.lead_link:
         tables["effects_at_ends"], tables["curve_shapes"] = effects(fit, thin, at_the_ends), curve_shapes(fit, thin)
     if analysis.predicts:
@@ -77,36 +80,41 @@ def _effects(fit: Fit, thin: ThinCells) -> Tables:
 
 def _measures_of_fit(fit: Fit) -> pd.DataFrame:
     sample, link = fit.sample, fit.link
-    row = _overview(sample, link, fit.method, fit.maximum, fit.unpenalised)
+    row = _overview(fit)
     row |= {"separated": fit.separated, "df_test": fit.df, "collapsed_errors": fit.has_collapsed_errors()}
     if sample.analysis.predicts:
-        roc = Roc.of(sample, fit.fitted)
+        roc = Roc.of(sample, fit.ranks)
         row |= roc.area() | area_in_new_records(fit, roc.auc, roc.error())
     if sample.analysis.predicts and link.is_binomial and not sample.design.is_mixed and row["df_residual"] > 0:
-        tails = link.tails(sample.scaled @ fit.maximum.coefficients)
-        odds = np.exp((tails.log_p - tails.log_q).clip(-600, 600))
         row["dispersion"] = row["deviance"] / row["df_residual"]
-        row["pearson_dispersion"] = (sample.events / odds + sample.others * odds).sum() / row["df_residual"]
+        row["pearson_dispersion"] = summed(partial(_pearson, fit), len(sample.scaled)) / row["df_residual"]
         if not sample.design.has_robust_errors:
             row["deviance_p"] = chi_square_test(row["deviance"], row["df_residual"])["p_value"]
     return pd.DataFrame([row])
 
 
-def _overview(sample: Sample, link: Link, method: str, maximum: Maximum, highest: Maximum) -> dict[str, Any]:
+def _pearson(fit: Fit, block: slice) -> float:
+    tails = fit.link.tails(fit.sample.scaled[block] @ fit.maximum.coefficients)
+    odds = np.exp((tails.log_p - tails.log_q).clip(-600, 600))
+    return (fit.sample.events[block] / odds + fit.sample.others[block] * odds).sum()
+
+
+def _overview(fit: Fit) -> dict[str, Any]:
+    sample, link, maximum, highest = fit.sample, fit.link, fit.maximum, fit.unpenalised
     design, columns = sample.design, sample.columns(sample.basis.terms)
-    deviance = -2 * (maximum if design.is_mixed else likelihood(sample, link)(maximum.coefficients)).value
+    deviance = -2 * (maximum if maximum is highest else likelihood(sample, link)(maximum.coefficients)).value
     # AIC is that of the ranking, and so of the highest likelihood, whatever method gave the estimates.
     unpenalised = minus_twice_log_likelihood(sample, link, -2 * highest.value)
-    k = parameter_count(sample, link, columns, highest, clustering(sample, link, highest))
+    k = parameter_count(sample, link, columns, highest, clustering_of(fit))
     # As in survival::clogit, a conditional fit's BIC counts its events.
     size = sample.events.sum() if design.is_conditional else sample.n
     return {
-        "method": method,
+        "method": fit.method,
         "n": sample.n,
         "events": as_count(float(sample.deliveries @ sample.is_event)),
         "df_residual": sample.n - len(columns) - design.is_mixed,
         "deviance": deviance,
-        "null_deviance": -2 * supremum(sample, link, sample.columns([])).value,
+        "null_deviance": -2 * fit.null.value,
         "aic": unpenalised + 2 * k,
         "bic": np.nan if design.has_robust_errors else unpenalised + np.log(size) * k,
         **dict.fromkeys(("auc", "auc_low", "auc_high"), np.nan),

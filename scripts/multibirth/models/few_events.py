@@ -17,7 +17,7 @@ from multibirth.models.units import SamplingUnits
 
 @dataclass(frozen=True)
 class FewEvents:
-    """On the axes of `Scores.whitened`."""
+    """But for `x`, on the axes of `Scores.root`."""
 
     root: Floats
     x: Floats
@@ -27,13 +27,12 @@ class FewEvents:
 
     @classmethod
     def of(cls, units: SamplingUnits, scores: Scores) -> Self:
-        root, x = scores.whitened
         weight = scores.weight * units.together
         second = scores.records / units.together * weight**2 * scores.variance
         # A rare event is a jump, whose square is the residual's variance over the event's chance.
-        fourth = np.bincount(scores.row, second * weight**2 * scores.jump**2, len(x))
-        bound = (x.T * (fourth * np.einsum("ij,ij->i", x, x))) @ x
-        return cls(root, x, (x.T * np.bincount(scores.row, second, len(x))) @ x, fourth, bound)
+        fourth = scores.by_row(second * weight**2 * scores.jump**2)
+        bound = scores.gram(fourth * scores.squared_lengths)
+        return cls(scores.root, scores.x, scores.gram(scores.by_row(second)), fourth, bound)
 
     def corrected(self, contrasts: Floats, usual: Errors) -> Errors:
         rows = contrasts @ self.root
@@ -43,6 +42,6 @@ class FewEvents:
         may_be_few = quadratic_forms(rows, self.fourth_bound) * (rows**2).sum(axis=1) > limit
         errors = usual.corrected.copy()
         for at in np.flatnonzero(may_be_few & (variance > errors**2)):
-            if self.fourth @ np.square(np.square(self.x @ rows[at])) > limit[at]:
+            if self.fourth @ np.square(np.square(self.x @ (self.root @ rows[at]))) > limit[at]:
                 errors[at] = np.sqrt(variance[at])
         return usual._replace(corrected=errors)

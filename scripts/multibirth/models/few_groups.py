@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from multibirth.arrays import Floats, quadratic_forms, sum_by
+from multibirth.arrays import Floats, gram, quadratic_forms
 from multibirth.models.inference import ENOUGH_DF, Errors
 from multibirth.models.links import Link
 from multibirth.models.sample import Sample
@@ -29,13 +29,13 @@ class FewGroups:
 
     @classmethod
     def of(cls, sample: Sample, link: Link, top: Maximum, covariance: Floats) -> Self | None:
-        if (groups := int(sample.group.max()) + 1) > MANY_GROUPS:
+        if (groups := sample.groups.shape[0]) > MANY_GROUPS:
             return None
-        x = sample.scaled[sample.pattern]
-        information = sample.weighted_count * link.tails(x @ top.coefficients).information
-        sums, sizes = sum_by(sample.group, x * information[:, None]), np.bincount(sample.group, information)
+        x, of_pattern = sample.scaled, link.tails(sample.scaled @ top.coefficients).information
+        information = sample.weight * of_pattern[sample.pattern]
+        sums = np.column_stack([sample.groups @ (information * column[sample.pattern]) for column in x.T])
+        sizes, within = sample.groups @ information, gram(x, sample.total * of_pattern)
         variance = top.spread**2 + ALLOWANCE / sizes.mean()
-        within = (x.T * information) @ x
         kept = 1 / (1 + variance * sizes)
         dependent = np.linalg.inv(within - (sums.T * variance * kept) @ sums)
         spent = float(quadratic_forms(sums, dependent) @ (kept / sizes))

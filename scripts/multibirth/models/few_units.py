@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from multibirth.arrays import Floats, Integers, quadratic_forms
+from multibirth.arrays import Floats, Integers, quadratic_forms, renumbered
 from multibirth.models.inference import ENOUGH_DF, Errors
 from multibirth.models.scores import Scores
 from multibirth.models.units import SamplingUnits
@@ -22,7 +22,7 @@ UNMEASURED = 0.05  # an estimate with more of its variance inside one unit has n
 
 @dataclass(frozen=True)
 class FewUnits:
-    """Its matrices are on the axes of `Scores.whitened`. Those in a stack are heavy units'."""
+    """Its matrices are on the axes of `Scores.root`. Those in a stack are heavy units'."""
 
     root: Floats
     covariance: Floats
@@ -38,24 +38,22 @@ class FewUnits:
     @classmethod
     def of(cls, units: SamplingUnits, scores: Scores) -> Self | None:
         """None where no unit is heavy."""
-        root, x = scores.whitened
-        rows, width = x.shape
-        of_unit = scores.weight * scores.information * units.repeats
-        of_all = of_unit * units.draws[units.unit]
-        weighs = np.bincount(units.unit, of_unit * np.einsum("ij,ij->i", x, x)[scores.row], len(units.draws))
+        of_record = scores.weight * scores.information
+        weighs = units.members @ (of_record * scores.squared_lengths[scores.row])
         heavy = np.flatnonzero(weighs > LIGHT)
         if not len(heavy):
             return None
-        heavy = heavy[np.argsort(-weighs[heavy], kind="stable")[: MAX_NUMBERS // width**2]]
-        place = np.full(len(units.draws), -1)
-        place[heavy] = np.arange(len(heavy))
-        held = np.flatnonzero(place[units.unit] >= 0)
+        root = scores.root
+        heavy = heavy[np.argsort(-weighs[heavy], kind="stable")[: MAX_NUMBERS // root.shape[1] ** 2]]
+        held = units.members[heavy]
+        rows, place = renumbered(scores.row[held.indices])
+        x = scores.x[rows] @ root
 
         def by_unit(amount: Floats) -> Floats:
-            sums = csr_array((amount[held], (place[units.unit[held]], scores.row[held])), (len(heavy), rows))
+            sums = csr_array((held.data * amount[held.indices], place, held.indptr), (len(heavy), len(rows)))
             return np.stack([sums @ (x * column[:, None]) for column in x.T], axis=1)
 
-        leverage = by_unit(of_unit)
+        leverage = by_unit(of_record)
         shares, directions = np.linalg.eigh(leverage)
         is_whole = shares > 1 - 1e-7
 
@@ -63,20 +61,25 @@ class FewUnits:
             return (directions * values[:, None]) @ directions.transpose(0, 2, 1)
 
         inflation = with_eigenvalues(~is_whole / np.sqrt(np.where(is_whole, 1, 1 - shares)))
-        totals = units.totals(x[scores.row] * (scores.weight * scores.residual)[:, None])
-        totals[heavy] = np.einsum("gij,gj->gi", inflation, totals[heavy])
-        is_stratified = np.count_nonzero(units.units_by_stratum) > 1
+        usual = units.totals(scores.weight * scores.residual, scores.x, scores.row)
+
+        def totals(block: slice) -> Floats:
+            found, own = usual(block) @ root, (heavy >= block.start) & (heavy < block.stop)
+            at = heavy[own] - block.start
+            found[at] = np.einsum("gij,gj->gi", inflation[own], found[at])
+            return found
+
         return cls(
             root,
-            units.variance_of(totals) if is_stratified else (totals.T * units.draws) @ totals,
+            units.variance_of(totals, inflated=units.is_stratified),
             leverage,
             inflation,
             with_eigenvalues(is_whole * 1.0).sum(axis=0),
-            by_unit(of_unit * scores.weight),
-            (x.T * np.bincount(scores.row, of_all * scores.weight, rows)) @ x,
+            by_unit(of_record * scores.weight),
+            scores.gram(scores.by_row(scores.records * of_record * scores.weight)),
             units.draws[heavy],
             units.stratum[heavy],
-            units.units_by_stratum if is_stratified else np.full(len(units.units_by_stratum), np.inf),
+            units.units_by_stratum if units.is_stratified else np.full(len(units.units_by_stratum), np.inf),
         )
 
     @property

@@ -1,22 +1,23 @@
 """Fit one link to a sample, by the estimator that the study and the data call for."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from multibirth.arrays import Floats, quadratic_forms
+from multibirth.arrays import Floats, by_blocks, gram, quadratic_forms
 from multibirth.models.few_events import FewEvents
 from multibirth.models.few_groups import FewGroups
 from multibirth.models.few_units import FewUnits
-from multibirth.models.glm import REWEIGHTING, SCORING, fit_glm
+from multibirth.models.glm import glm_estimates
 from multibirth.models.inference import Errors
 from multibirth.models.likelihoods import Binomial, Jeffreys, Poisson, Squares, likelihood_of
 from multibirth.models.links import IDENTITY, LINKS, LOG, Link
 from multibirth.models.matched import Conditional
+from multibirth.models.patterns import Patterns
 from multibirth.models.quadrature import NODES, Integrated
+from multibirth.models.ranks import Ranks
 from multibirth.models.sample import Sample
 from multibirth.models.scores import Scores
 from multibirth.models.separation import separating_columns, separation_refusal
@@ -39,7 +40,13 @@ class Fit:
     separated: bool
     maximum: Maximum  # on the sample's standardised columns, like the next two
     naive_covariance: Floats  # the inverse of the information
-    scaled_covariance: Floats
+    stored: Floats | None = None  # the covariance, where an earlier job has worked it out
+
+    @cached_property
+    def scaled_covariance(self) -> Floats:
+        if self.stored is not None:
+            return self.stored
+        return _covariance(self.sample, self.link, self.maximum, self.naive_covariance)
 
     @cached_property
     def objective(self) -> Likelihood:
@@ -76,7 +83,7 @@ class Fit:
     def covariance(self) -> Floats:
         return self.sample.to_original @ self.scaled_covariance @ self.sample.to_original.T
 
-    @property
+    @cached_property
     def corrected_covariance(self) -> Floats:
         """On the standardised columns. The usual one, unless few units carry some coefficient."""
         if not self.few:
@@ -108,10 +115,19 @@ class Fit:
     def fitted(self) -> Floats:
         """With a random intercept, the mean over groups, scaled to these records, whose groups may be uneven."""
         if not self.maximum.spread:
-            return self.link.probability(self.eta)
+            return by_blocks(lambda block: self.link.probability(self.eta[block]), len(self.eta))
         points, weights = np.polynomial.hermite_e.hermegauss(max(NODES.values()))
-        mean = self.link.probability(self.eta[:, None] + self.maximum.spread * points) @ weights
+        shifts = self.maximum.spread * points
+        mean = by_blocks(lambda block: self.link.probability(self.eta[block, None] + shifts) @ weights, len(self.eta))
         return (mean * self.sample.events.sum() / (mean @ self.sample.total)).clip(max=1 - 1e-9)
+
+    @cached_property
+    def ranks(self) -> Ranks:
+        return Ranks.of(self.fitted)
+
+    @cached_property
+    def null(self) -> Maximum:
+        return supremum(self.sample, self.link, self.sample.columns([]))
 
     @property
     def is_plain(self) -> bool:
@@ -165,19 +181,22 @@ class Fit:
 
 
 def likelihood(
-    sample: Sample, link: Link, columns: list[int] | None = None
+    sample: Sample, link: Link, columns: list[int] | None = None, wider: Patterns | None = None
 ) -> Binomial | Poisson | Squares | Conditional:
     """The unpenalised objective, for the whole model or some of its columns."""
-    x = sample.scaled if columns is None else sample.scaled[:, columns]
+    columns = list(range(sample.scaled.shape[1])) if columns is None else columns
     if sample.matched:
-        return sample.matched.with_matrix(x)
-    return likelihood_of(x, sample.events, sample.others, link)
+        return sample.matched.with_matrix(sample.scaled[:, columns])
+    patterns = sample.patterns_of(columns, wider)
+    return likelihood_of(patterns.rows_of(sample.scaled, columns), patterns.events, patterns.others, link)
 
 
 def integrated(sample: Sample, link: Link, columns: list[int] | None = None, merge: bool = True) -> Integrated:
-    x = (sample.scaled if columns is None else sample.scaled[:, columns])[sample.pattern]
-    events = sample.weighted_count * sample.is_event
-    return Integrated.of(x, events, sample.weighted_count - events, sample.group, link, merge)
+    held = sample.groups.tocoo()
+    x = (sample.scaled if columns is None else sample.scaled[:, columns])[sample.pattern[held.col]]
+    count = held.data * sample.weight[held.col]
+    events = count * sample.is_event[held.col]
+    return Integrated.of(x, events, count - events, held.row, link, merge)
 
 
 def null_start(sample: Sample, link: Link, width: int) -> Floats:
@@ -187,10 +206,16 @@ def null_start(sample: Sample, link: Link, width: int) -> Floats:
     return start
 
 
-def supremum(sample: Sample, link: Link, columns: list[int] | None = None, start: Floats | None = None) -> Maximum:
+def supremum(
+    sample: Sample,
+    link: Link,
+    columns: list[int] | None = None,
+    start: Floats | None = None,
+    wider: Patterns | None = None,
+) -> Maximum:
     """The highest unpenalised likelihood, which exists even where its estimates do not."""
     if not sample.design.is_mixed:
-        return plain_supremum(sample, link, columns, start)
+        return plain_supremum(sample, link, columns, start, wider)
     # Tests, crude ratios and the ranking ask for the same models, and each is costly.
     x = sample.scaled if columns is None else sample.scaled[:, columns]
     key = (link.name, hash(x[sample.pattern].tobytes()))
@@ -219,10 +244,14 @@ def _with_random_intercept(sample: Sample, link: Link, columns: list[int] | None
 
 
 def plain_supremum(
-    sample: Sample, link: Link, columns: list[int] | None = None, start: Floats | None = None
+    sample: Sample,
+    link: Link,
+    columns: list[int] | None = None,
+    start: Floats | None = None,
+    wider: Patterns | None = None,
 ) -> Maximum:
-    objective = likelihood(sample, link, columns)
-    if start is not None and (maximum := maximise(objective, start)).converged:
+    objective = likelihood(sample, link, columns, wider)
+    if start is not None and (maximum := maximise(objective, start, roughly=True)).converged:
         return maximum
     return maximise(objective, null_start(sample, link, objective.x.shape[1]))
 
@@ -232,14 +261,12 @@ def fit_model(sample: Sample, link: Link) -> Fit:
     ours = fit_by_solver(sample, link)
     if not ours.is_plain:
         return ours
-    # It never shortens a step, so from its own start it can run off. It must then at least hold at our maximum.
     gap = np.nan
-    for options, start in ((SCORING, None), (REWEIGHTING, None), (SCORING, ours.maximum.coefficients)):
-        with suppress(np.linalg.LinAlgError, ValueError):
-            result = fit_glm(sample, link, sample.scaled, options, start)
-            if (gap := _gap(ours, result.params, result.normalized_cov_params)) <= AGREEMENT:
-                maximum, naive = replace(ours.maximum, coefficients=result.params), result.normalized_cov_params
-                return Fit(sample, link, ours.method, False, maximum, naive, _covariance(sample, link, maximum, naive))
+    for coefficients, naive in glm_estimates(sample, link, ours.maximum.coefficients):
+        if (gap := _gap(ours, coefficients, naive)) <= AGREEMENT:
+            return replace(
+                ours, maximum=replace(ours.maximum, coefficients=coefficients), naive_covariance=naive, stored=None
+            )
     raise Refusal(
         f"statsmodels and multibirth's own solver disagree on the {link.name} fit (by {gap:.1g}), so neither is "
         "reported.\nLook for a wild value in a numeric variable, band that variable, or leave out this link."
@@ -265,7 +292,7 @@ def fit_by_solver(sample: Sample, link: Link, unpenalised: Maximum | None = None
             "Look for a wild value in a numeric variable, merge rare levels, or simplify the model."
         )
     naive = np.linalg.inv(information)
-    return Fit(sample, link, method, bool(separating), maximum, naive, _covariance(sample, link, maximum, naive))
+    return Fit(sample, link, method, bool(separating), maximum, naive)
 
 
 def _method(sample: Sample, link: Link, separating: list[int]) -> str:
@@ -319,22 +346,24 @@ def _scores(sample: Sample, link: Link, x: Floats, coefficients: Floats) -> Scor
     # In a sample of babies, a singleton that had been twins would have had another weight.
     as_event = np.where(sample.is_event, 1, (1 + sample.design.sampling_fraction) / 2)
     if link.is_binomial:
-        tails = link.tails(eta)
-        residual = np.where(sample.is_event, tails.f_over_p, -tails.f_over_q)
-        return Scores(*own, residual, tails.information, tails.information * as_event, tails.f_over_p + tails.f_over_q)
-    chance = link.probability(eta)
+        up, down = by_blocks(lambda block: np.column_stack(link.tails(eta[block])[2:4]), len(eta)).T
+        information = up * down
+        return Scores(*own, np.where(sample.is_event, up, -down), information, information * as_event, up + down)
+    chance, density, _ = link.curve(eta)
     # A straight line can put a chance at 0 or 1, where there would be no variance.
     expected = np.full(len(eta), sample.events.sum() / sample.total.sum()) if link is IDENTITY else chance.clip(max=1)
-    return Scores(*own, sample.is_event - chance, link.derivatives(eta)[0], expected * (1 - expected) * as_event)
+    return Scores(*own, sample.is_event - chance, density, expected * (1 - expected) * as_event)
 
 
 def score_variance(sample: Sample, link: Link, x: Floats, coefficients: Floats) -> Floats:
     """The middle of the sandwich: design-based, or HC1 for independent records."""
-    scores = x[sample.pattern] * _scores(sample, link, x, coefficients).residual[:, None]
+    residual = _scores(sample, link, x, coefficients).residual
     if sample.design.has_robust_errors:
-        return sample.units.variance(scores * sample.weight[:, None])
+        return sample.units.variance_of(sample.units.totals(residual * sample.weight, x, sample.pattern))
     lost = x.shape[1] if link is IDENTITY else 1  # the log link's is that of clusters of one
-    return (scores.T * sample.weighted_count) @ scores * sample.n / max(sample.n - lost, 1)
+    return (
+        gram(x, np.bincount(sample.pattern, sample.weighted_count * residual**2)) * sample.n / max(sample.n - lost, 1)
+    )
 
 
 def _require_groups(sample: Sample) -> None:

@@ -45,7 +45,7 @@ def imputation_tables(complete: Sample, imputations: int, seed: int) -> Tables:
         for name in analysis.links:
             draws[name].append(_estimates(fit_model(sample, LINKS[name])))
     table = by_link((name, {"imputed": pool(found, name)}) for name, found in draws.items())["imputed"]
-    is_curved = [bool(knots.keys() & set(term.variables)) for term in table["term"]]
+    is_curved = [term.involves(knots) for term in table["term"]]
     table.loc[is_curved, table.filter(like="odds_ratio").columns] = np.nan
     return {"imputed_coefficients": table}
 

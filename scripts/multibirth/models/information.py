@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multibirth.arrays import Floats
-from multibirth.models.fit import likelihood, score_variance
+from multibirth.models.fit import Fit, likelihood, score_variance
 from multibirth.models.links import IDENTITY, LOG, Link
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
@@ -32,6 +32,14 @@ def clustering(sample: Sample, link: Link, whole: Maximum) -> Clustering | None:
     return Clustering(information, score_variance(sample, link, sample.scaled, whole.coefficients))
 
 
+def clustering_of(fit: Fit) -> Clustering | None:
+    """The same, read off a sandwich that has been made."""
+    if fit.sample.design.criterion != "QIC" or fit.sample.design.prevalence:
+        return clustering(fit.sample, fit.link, fit.unpenalised)
+    information = np.linalg.inv(fit.naive_covariance)
+    return Clustering(information, information @ fit.scaled_covariance @ information)
+
+
 def parameter_count(
     sample: Sample, link: Link, columns: list[int], maximum: Maximum, clusters: Clustering | None
 ) -> float:
@@ -40,9 +48,8 @@ def parameter_count(
         block = np.ix_(columns, columns)
         effects = float(np.trace(np.linalg.solve(clusters.information[block], clusters.variance[block])))
     elif sample.design.is_sampled:
-        objective = likelihood(sample, link, columns)
-        naive = np.linalg.inv(objective.information(maximum.coefficients))
-        robust = naive @ score_variance(sample, link, objective.x, maximum.coefficients) @ naive
+        naive = np.linalg.inv(likelihood(sample, link, columns).information(maximum.coefficients))
+        robust = naive @ score_variance(sample, link, sample.scaled[:, columns], maximum.coefficients) @ naive
         effects = float(np.trace(np.linalg.solve(naive[1:, 1:], robust[1:, 1:])))
     else:
         has_a_variance = link is IDENTITY or sample.design.is_mixed

@@ -5,12 +5,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from multibirth.arrays import Floats
+from multibirth.arrays import Floats, gram
 from multibirth.models.links import IDENTITY, LOG, Link
 from multibirth.models.solver import Point
+from multibirth.parallel import summed
 
 EXACT_CURVATURE_UP_TO = 10_000_000  # patterns times the cube of the coefficients
-BLOCK = 32_768  # patterns at a time. More spill from the cache; with fewer, threads spend their time trading the GIL
 
 
 @dataclass(frozen=True)
@@ -24,20 +24,21 @@ class Binomial:
     tolerance: ClassVar[float] = 1e-11
 
     def __call__(self, coefficients: Floats) -> Point:
-        value, score, curvature = 0.0, np.zeros(len(coefficients)), np.zeros((len(coefficients),) * 2)
-        for start in range(0, len(self.x), BLOCK):
-            x, events, others = (part[start : start + BLOCK] for part in (self.x, self.events, self.others))
-            tails = self.link.tails(x @ coefficients)
-            up, down = events * tails.f_over_p, others * tails.f_over_q
-            observed = up * (tails.f_over_p - tails.log_f_slope) + down * (tails.f_over_q + tails.log_f_slope)
-            value += float(events @ tails.log_p + others @ tails.log_q)
-            score += (up - down) @ x
-            curvature += (x.T * observed) @ x
-        return Point(value, score, curvature)
+        def of_block(block: slice) -> Point:
+            x = self.x[block]
+            value, slope, bend = self.link.tails(x @ coefficients).of_counts(self.events[block], self.others[block])
+            return Point(float(value.sum()), slope @ x, gram(x, bend))
+
+        return Point(*summed(of_block, len(self.x)))
 
     def information(self, coefficients: Floats) -> Floats:
-        # Expected information, as in R: the observed one differs for every link but the logit.
-        return (self.x.T * ((self.events + self.others) * self.link.tails(self.x @ coefficients).information)) @ self.x
+        """The expected one, as in R: the observed one differs for every link but the logit."""
+
+        def of_block(block: slice) -> Floats:
+            x, total = self.x[block], self.events[block] + self.others[block]
+            return gram(x, total * self.link.tails(x @ coefficients).information)
+
+        return summed(of_block, len(self.x))
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Poisson:
         eta = self.x @ coefficients
         expected = self.total * LOG.probability(eta)
         value = self.events @ (eta + 1) - expected.sum()
-        return Point(float(value), (self.events - expected) @ self.x, (self.x.T * expected) @ self.x)
+        return Point(float(value), (self.events - expected) @ self.x, gram(self.x, expected))
 
     def information(self, coefficients: Floats) -> Floats:
         return self(coefficients).curvature
@@ -71,7 +72,7 @@ class Jeffreys:
         x, point = self.plain.x, self.plain(coefficients)
         tails = self.plain.link.tails(x @ coefficients)
         weight = (self.plain.events + self.plain.others) * tails.information
-        information = (x.T * weight) @ x
+        information = gram(x, weight)
         sizes, axes = np.linalg.eigh(information)
         if sizes[0] <= 1e-15 * sizes[-1] or sizes[0] < 1e-200:
             return point._replace(value=-np.inf)
@@ -79,7 +80,7 @@ class Jeffreys:
         leverage, slope = weight * (sphered**2).sum(axis=1), tails.log_information_slope
         if x.size * x.shape[1] ** 2 > EXACT_CURVATURE_UP_TO:
             # Among many records the penalty hardly curves the likelihood, and a rough curvature serves.
-            added_curvature = (x.T * (leverage * tails.information)) @ x
+            added_curvature = gram(x, leverage * tails.information)
         else:
             above, below = (self.plain.link.tails(x @ coefficients + h).log_information_slope for h in (1e-4, -1e-4))
             changes = np.array([((sphered.T * (weight * slope * column)) @ sphered).ravel() for column in x.T])
@@ -127,7 +128,7 @@ class Squares:
         return Point(float(value), (self.weight * residual) @ self.x, self.information(coefficients))
 
     def information(self, coefficients: Floats) -> Floats:
-        return (self.x.T * self.weight) @ self.x
+        return gram(self.x, self.weight)
 
 
 def likelihood_of(x: Floats, events: Floats, others: Floats, link: Link) -> Binomial | Poisson | Squares:

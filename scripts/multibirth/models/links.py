@@ -9,6 +9,8 @@ from scipy import special
 
 from multibirth.arrays import Floats
 
+FAR_TAIL = 30  # soon after this, a normal tail is too small for a float
+
 
 class Tails(NamedTuple):
     """With p the probability, q = 1 - p and f = dp/dη. Logs and ratios stay exact where p rounds to 0 or 1."""
@@ -18,6 +20,12 @@ class Tails(NamedTuple):
     f_over_p: Floats
     f_over_q: Floats
     log_f_slope: Floats
+
+    def of_counts(self, events: Floats, others: Floats) -> tuple[Floats, Floats, Floats]:
+        """The log-likelihood of so many records, its slope in η, and minus its second derivative."""
+        up, down = events * self.f_over_p, others * self.f_over_q
+        bend = up * (self.f_over_p - self.log_f_slope) + down * (self.f_over_q + self.log_f_slope)
+        return events * self.log_p + others * self.log_q, up - down, bend
 
     @property
     def information(self) -> Floats:
@@ -37,13 +45,14 @@ class Link:
     is_binomial: ClassVar[bool] = True  # if not, its errors are always robust
 
     def probability(self, eta: Floats) -> Floats:
-        return np.exp(self.tails(eta).log_p)
+        return self.curve(eta)[0]
 
-    def derivatives(self, eta: Floats) -> tuple[Floats, Floats]:
-        """First and second derivative of the probability."""
+    def curve(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        """The probability, and its first and second derivative."""
         tails = self.tails(eta)
-        density = tails.f_over_p * np.exp(tails.log_p)
-        return density, density * tails.log_f_slope
+        chance = np.exp(tails.log_p)
+        density = tails.f_over_p * chance
+        return chance, density, density * tails.log_f_slope
 
 
 class _Log(Link):
@@ -51,36 +60,42 @@ class _Log(Link):
 
     is_binomial = False
 
-    def probability(self, eta: Floats) -> Floats:
-        return np.exp(np.minimum(eta, 100))
-
-    def derivatives(self, eta: Floats) -> tuple[Floats, Floats]:
-        return (self.probability(eta),) * 2
+    def curve(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        return (np.exp(np.minimum(eta, 100)),) * 3
 
 
 class _Identity(Link):
     is_binomial = False
 
-    def probability(self, eta: Floats) -> Floats:
-        return eta
-
-    def derivatives(self, eta: Floats) -> tuple[Floats, Floats]:
-        return np.ones_like(eta), np.zeros_like(eta)
+    def curve(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        return eta, np.ones_like(eta), np.zeros_like(eta)
 
 
 def _logistic(eta: Floats) -> Tails:
-    shared = np.log1p(np.exp(-np.abs(eta)))
-    log_p, log_q = np.minimum(eta, 0) - shared, np.minimum(-eta, 0) - shared
-    p, q = np.exp(log_p), np.exp(log_q)
-    return Tails(log_p, log_q, q, p, q - p)
+    odds = np.exp(-np.abs(eta))  # of the rarer outcome
+    log_large, large = -np.log1p(odds), 1 / (1 + odds)
+    p, q = _by_sign(eta, odds * large, large)
+    return Tails(np.minimum(eta, 0) + log_large, log_large - np.maximum(eta, 0), q, p, q - p)
 
 
 def _normal(eta: Floats) -> Tails:
     log_f = -0.5 * eta * eta - 0.5 * np.log(2 * np.pi)
-    log_small = np.log(special.erfcx(np.abs(eta) * np.sqrt(0.5)) * np.sqrt(np.pi / 2)) + log_f
-    log_large = np.log1p(-np.exp(log_small))
-    log_p, log_q = np.where(eta < 0, log_small, log_large), np.where(eta < 0, log_large, log_small)
-    return Tails(log_p, log_q, np.exp(log_f - log_p), np.exp(log_f - log_q), -eta)
+    density, distance = np.exp(log_f), np.abs(eta)
+    small = special.ndtr(-distance)
+    if (distance > FAR_TAIL).any():
+        ratio = special.erfcx(distance * np.sqrt(0.5)) * np.sqrt(np.pi / 2)
+        log_small, f_over_small = np.log(ratio) + log_f, 1 / ratio
+    else:
+        log_small, f_over_small = np.log(small), density / small
+    logs, ratios = _by_sign(eta, log_small, np.log1p(-small)), _by_sign(eta, f_over_small, density / (1 - small))
+    return Tails(*logs, *ratios, -eta)
+
+
+def _by_sign(eta: Floats, of_rarer: Floats, of_commoner: Floats) -> tuple[Floats, Floats]:
+    """The event's, and the non-event's."""
+    if (is_rare := eta < 0).all():
+        return of_rarer, of_commoner
+    return np.where(is_rare, of_rarer, of_commoner), np.where(is_rare, of_commoner, of_rarer)
 
 
 def _extreme_value(eta: Floats) -> Tails:

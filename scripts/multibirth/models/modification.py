@@ -9,7 +9,7 @@ from multibirth.arrays import Floats
 from multibirth.models.contrasts import Step, steps, typical_values, value_name
 from multibirth.models.fit import Fit
 from multibirth.models.inference import exponentiated
-from multibirth.models.predictions import Quantity, average_risk, delta_method
+from multibirth.models.predictions import Quantity, average_risks, delta_method
 from multibirth.models.profile import contrast_columns
 from multibirth.models.thin_cells import ThinCells
 
@@ -53,7 +53,7 @@ def _measures(
     excess = [odds_ratio(high).minus(odds_ratio(low)) for low, high in zip(unexposed, exposed, strict=True)]
     against_first |= _named(delta_method(fit, [each.minus(excess[0]) for each in excess[1:]]), "reri")
     if fit.sample.basis.intercept:
-        risks = [average_risk(fit, corner) for corner in corners]
+        risks = average_risks(fit, corners)
         differences = [high.minus(low) for low, high in zip(risks[0::2], risks[1::2], strict=True)]
         columns |= _named(delta_method(fit, differences), "risk_difference")
         contrasts = [each.minus(differences[0]) for each in differences[1:]]

@@ -19,12 +19,22 @@ def warm_start(parent: Maximum, kept: list[int]) -> Floats | None:
     return np.linalg.lstsq(parent.curvature[np.ix_(kept, kept)], (parent.curvature @ parent.coefficients)[kept])[0]
 
 
-def column_test(sample: Sample, link: Link, tested: list[int], whole: Maximum) -> dict[str, float | str]:
-    """That these columns add nothing: a likelihood-ratio test where one is valid, and otherwise a robust Wald test."""
+def column_test(
+    sample: Sample,
+    link: Link,
+    tested: list[int],
+    whole: Maximum,
+    fit: Fit | None = None,
+    reduced: Maximum | None = None,
+) -> dict[str, float | str]:
+    """That these columns add nothing: a likelihood-ratio test where one is valid, and otherwise a robust Wald test.
+
+    A caller that has the `fit` of `whole`, or the maximum without these columns, passes it.
+    """
     if sample.design.has_robust_errors or not link.is_binomial:
-        return {"test": "Wald"} | _wald_test(fit_by_solver(sample, link, whole), tested)
+        return {"test": "Wald"} | _wald_test(fit or fit_by_solver(sample, link, whole), tested)
     kept = [column for column in range(sample.scaled.shape[1]) if column not in tested]
-    reduced = supremum(sample, link, kept, warm_start(whole, kept))
+    reduced = reduced or supremum(sample, link, kept, warm_start(whole, kept))
     statistic = 2 * (whole.value - reduced.value) if whole.converged and reduced.converged else np.nan
     return {"test": "likelihood ratio", **chi_square_test(statistic, len(tested))}
 
@@ -49,16 +59,18 @@ def _wald_test(fit: Fit, tested: list[int]) -> dict[str, float]:
     return joint_wald_test(estimates, covariance * df / left, left)
 
 
-def term_tests(sample: Sample, link: Link, whole: Maximum) -> pd.DataFrame:
+def term_tests(fit: Fit) -> pd.DataFrame:
     """Type II tests: each term, given all the others but those that contain it. Then all terms together."""
-    basis, rows = sample.basis, []
+    sample, link, whole, basis, rows = fit.sample, fit.link, fit.unpenalised, fit.sample.basis, []
     for term in basis.terms:
         columns = sample.columns([other for other in basis.terms if not set(term) < set(other)])
-        if tested := [columns.index(column) for column in basis.columns_of([term])]:
-            around, maximum = sample, whole
-            if len(columns) < len(basis.kept):
-                around = sample.with_columns(sample.scaled[:, columns])
-                maximum = supremum(around, link, start=warm_start(whole, columns))
-            rows.append({"term": Product.of(term)} | column_test(around, link, tested, maximum))
-    rows.append({"term": ALL_TERMS} | column_test(sample, link, basis.columns_of(basis.terms), whole))
-    return pd.DataFrame(rows)
+        if not (tested := [columns.index(column) for column in basis.columns_of([term])]):
+            continue
+        if len(columns) == len(basis.kept):
+            test = column_test(sample, link, tested, whole, fit)
+        else:
+            around = sample.with_columns(sample.scaled[:, columns])
+            test = column_test(around, link, tested, supremum(around, link, start=warm_start(whole, columns)))
+        rows.append({"term": Product.of(term)} | test)
+    test = column_test(sample, link, basis.columns_of(basis.terms), whole, fit, fit.null)
+    return pd.DataFrame([*rows, {"term": ALL_TERMS} | test])

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from multibirth.models.fit import Fit, supremum
+from multibirth.models.fit import Fit
 from multibirth.models.inference import Z
 
 
@@ -27,8 +27,8 @@ def area_in_new_records(fit: Fit, auc: float, error: float) -> dict[str, float]:
 
 def _share_of_noise(fit: Fit) -> float:
     """Of the model's chi-square, what its slopes would gain by chance alone."""
-    sample, slopes = fit.sample, np.s_[1:, 1:]
-    gain = 2 * (fit.unpenalised.value - supremum(sample, fit.link, sample.columns([])).value)
+    slopes = np.s_[1:, 1:]
+    gain = 2 * (fit.unpenalised.value - fit.null.value)
     covariance = fit.corrected_covariance
     by_chance = np.trace(np.linalg.solve(fit.naive_covariance[slopes], covariance[slopes]))
     return float(min(by_chance / max(gain, 1e-300), 1))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Flags, Floats, Integers, as_count, combine
-from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, ROW, SET_SIZE, SHARE, STRATUM, UNIT, WEIGHT, Counts
+from multibirth.arrays import Flags, Floats, Integers, as_count, combine, group_rows
+from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, RECORDS, ROW, SET_SIZE, SHARE, STRATUM, WEIGHT, Counts
 from multibirth.models.few_events import FewEvents
 from multibirth.models.few_units import FewUnits
 from multibirth.models.inference import Errors
@@ -17,6 +17,8 @@ from multibirth.models.units import SamplingUnits
 from multibirth.refusal import Refusal
 from multibirth.study.analysis import Analysis
 from multibirth.study.design import Design
+
+_OF_A_KIND = [EVENT, SHARE, BABIES, STRATUM, SET_SIZE]
 
 
 class Exclusion(NamedTuple):
@@ -38,10 +40,11 @@ class Population:
         """The records whose outcome and these variables are known."""
         counts = counts.by_baby() if analysis.unit == "babies" else counts
         chosen, exclusions = _complete_cases(counts, variables)
-        cells = counts.cells[chosen].reset_index(drop=True)
+        cells = counts.cells.copy(deep=False) if chosen.all() else counts.cells[chosen].reset_index(drop=True)
         for name in cells.select_dtypes("category"):
             used = np.bincount(cells[name].cat.codes + 1, minlength=len(cells[name].cat.categories) + 1)[1:] > 0
-            cells[name] = cells[name].cat.set_categories(cells[name].cat.categories[used])
+            if not used.all():
+                cells[name] = cells[name].cat.set_categories(cells[name].cat.categories[used])
         _refuse_one_outcome(cells, exclusions)
         # Survey weights are scaled to leave n as it is.
         mean_weight = np.average(cells[WEIGHT], weights=cells[RECORDS] * cells[SHARE])
@@ -84,6 +87,19 @@ class Population:
         """Of a t statistic; infinite for z."""
         return self.units.df if self.design.has_robust_errors else np.inf
 
+    def coarsened(self, group: Integers) -> tuple["Population", Integers]:
+        """For figures that turn only on a group, the outcome and the number born. With each of its cells' group."""
+        cell, first = group_rows([group, self._kind])
+        cells = self.cells[self.cells.columns.intersection(_OF_A_KIND)].take(first).reset_index(drop=True)
+        cells[RECORDS] = np.bincount(cell, self.records)
+        units = self.units.merged(cell, first)
+        return Population(self.analysis, self.counts, cells, self.weight[first], units, self.exclusions), group[first]
+
+    @cached_property
+    def _kind(self) -> Integers:
+        held = [self.cells[name].to_numpy() for name in _OF_A_KIND if name in self.cells and name != EVENT]
+        return group_rows([self.is_event, self.weight, *(each for each in held if np.ptp(each))])[0].astype(np.int32)
+
     def variance(self, influence: Floats) -> float:
         """Of an estimate, given the influence on it of one record in each cell, before its weight."""
         if self.design.has_robust_errors:
@@ -95,7 +111,7 @@ class Population:
         if not self.design.has_robust_errors:
             return Errors.plain(np.sqrt(np.bincount(group, self.weighted_count * influence**2)))
         sizes = np.broadcast_to(size, len(group)) * 1.0
-        members = (np.flatnonzero(group == each) for each in range(group.max() + 1))
+        members = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
         return Errors(*np.hstack([self._error(cells, influence[cells], sizes[cells]) for cells in members]))
 
     def _error(self, cells: Integers, influence: Floats, size: Floats) -> Errors:
@@ -138,7 +154,7 @@ def numbers(column: pd.Series) -> Floats:
 
 def content_of(cells: pd.DataFrame) -> Integers:
     """A hash of what each cell holds. Random draws follow its order, and so not that of the rows."""
-    return combine([numbers(cells[name]) for name in cells if name not in (ROW, UNIT, STRATUM)]).view(np.uint64)
+    return combine(numbers(cells[name]) for name in cells if name not in (ROW, STRATUM)).view(np.uint64)
 
 
 def _complete_cases(counts: Counts, variables: list[str]) -> tuple[Flags, list[Exclusion]]:
@@ -158,7 +174,7 @@ def _complete_cases(counts: Counts, variables: list[str]) -> tuple[Flags, list[E
 
 
 def _refuse_one_outcome(cells: pd.DataFrame, flow: list[Exclusion]) -> None:
-    if cells[EVENT].nunique() < 2:
+    if not cells[EVENT].min() < cells[EVENT].max():
         steps = "\n".join(f"  {records:>10,}  {step}" for step, records in flow)
         raise Refusal(
             f"The complete records do not hold both outcomes, so nothing can be fitted.\n{steps}\n"
@@ -168,12 +184,10 @@ def _refuse_one_outcome(cells: pd.DataFrame, flow: list[Exclusion]) -> None:
 
 def _units(counts: Counts, design: Design, analysed: Flags) -> SamplingUnits:
     # Excluded records keep their place in a survey's design. A cluster with no complete record is not counted.
-    in_design = np.ones_like(analysed) if design.is_sampled else analysed
-    unit, stratum, records = (
-        counts.cells[name].to_numpy(dtype=np.int64)[in_design] for name in (UNIT, STRATUM, RECORDS)
-    )
     if design.unit:
-        return SamplingUnits.of_clusters(unit, stratum, records, analysed[in_design])
+        return SamplingUnits.of_clusters(counts.members, counts.cells[STRATUM].to_numpy(), analysed, design.is_sampled)
+    in_design = np.ones_like(analysed) if design.is_sampled else analysed
+    stratum, records = (counts.cells[name].to_numpy()[in_design] for name in (STRATUM, RECORDS))
     born = counts.cells[SET_SIZE] if SET_SIZE in counts.cells else 1 / counts.cells[SHARE]
     # A baby's co-twins are in the records as often as any baby is.
     together = 1 + (born.to_numpy(float)[in_design] - 1) * design.sampling_fraction

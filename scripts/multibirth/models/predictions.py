@@ -1,5 +1,6 @@
 """Effects on the scale of probability."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,9 @@ import pandas as pd
 from multibirth.arrays import Floats, Values, inner_range
 from multibirth.models.contrasts import groups_of_curve, steps, typical_values
 from multibirth.models.fit import Fit
+from multibirth.models.patterns import Patterns
 from multibirth.models.thin_cells import ThinCells
+from multibirth.parallel import summed
 from multibirth.results.terms import Product
 
 GRID_POINTS = 31
@@ -29,31 +32,61 @@ def delta_method(fit: Fit, quantities: list[Quantity]) -> dict[str, Floats]:
     return fit.errors(np.array(gradients)).wald(values)
 
 
-def average_risk(fit: Fit, given: Values) -> Quantity:
-    """The mean probability if every record had the given values and kept its others."""
-    x, share = fit.sample.basis.matrix(fit.sample.values | given), _population_shares(fit)
-    x = np.broadcast_to(x, (len(share), x.shape[1]))
-    eta = x @ fit.predictive_estimates
-    return Quantity(float(share @ fit.link.probability(eta)), (share * fit.link.derivatives(eta)[0]) @ x)
+def average_risks(fit: Fit, settings: list[Values]) -> list[Quantity]:
+    """The mean probability if every record had the given values, of the same variables, and kept its others."""
+    patterns = fit.sample.patterns.of(fit.sample.values.keys() - settings[0].keys())
+
+    def risk(given: Values, values: Values, share: Floats) -> tuple[float, Floats]:
+        x = fit.sample.basis.matrix(values | given)
+        x = np.broadcast_to(x, (len(share), x.shape[1]))
+        chance, density, _ = fit.link.curve(x @ fit.predictive_estimates)
+        return float(share @ chance), (share * density) @ x
+
+    return _means(fit, patterns, lambda values, share: [risk(given, values, share) for given in settings])
 
 
 def marginal_effects(fit: Fit) -> pd.DataFrame:
     """A mean slope for each number and a mean contrast for each level. Interactions move with their variables."""
-    sample, share, found = fit.sample, _population_shares(fit), {}
-    x, coefficients = sample.basis.matrix(sample.values), fit.predictive_estimates
-    density, density_slope = fit.link.derivatives(x @ coefficients)
+    sample, slopes, found = fit.sample, _mean_slopes(fit), {}
     for variable in sample.basis.variables:
-        if variable in sample.basis.levels:
-            reference = average_risk(fit, {variable: np.zeros(1)})
-            for step in steps(sample, variable):
-                found[step.term] = average_risk(fit, {variable: np.array([step.high])}).minus(reference)
-        else:
-            x_slope = sample.basis.matrix(sample.values, slope_of=variable)
-            slope = share * (x_slope @ coefficients)
-            found[Product.of((variable,))] = Quantity(
-                float(density @ slope), (share * density) @ x_slope + (density_slope * slope) @ x
-            )
+        if variable in slopes:
+            found[Product.of((variable,))] = slopes[variable]
+            continue
+        codes = np.arange(len(sample.basis.levels[variable]), dtype=float)
+        reference, *risks = average_risks(fit, [{variable: code} for code in codes[:, None]])
+        found |= {step.term: risk.minus(reference) for step, risk in zip(steps(sample, variable), risks, strict=True)}
     return pd.DataFrame({"term": list(found), **delta_method(fit, list(found.values()))})
+
+
+def _mean_slopes(fit: Fit) -> dict[str, Quantity]:
+    basis, coefficients, numbers = fit.sample.basis, fit.predictive_estimates, list(fit.sample.quartiles)
+
+    def slopes(values: Values, share: Floats) -> list[tuple[float, Floats]]:
+        x, found = basis.matrix(values), []
+        _, density, density_slope = fit.link.curve(x @ coefficients)
+        for variable in numbers:
+            x_slope = basis.matrix(values, slope_of=variable)
+            slope = share * (x_slope @ coefficients)
+            found.append((density @ slope, (share * density) @ x_slope + (density_slope * slope) @ x))
+        return found
+
+    return dict(zip(numbers, _means(fit, fit.sample.patterns, slopes), strict=True)) if numbers else {}
+
+
+def _means(
+    fit: Fit, patterns: Patterns, parts: Callable[[Values, Floats], list[tuple[float, Floats]]]
+) -> list[Quantity]:
+    """`parts` gives what some patterns add to each mean and its gradient, from their values and their shares."""
+    # A case-control sample's cases are weighted back down to their prevalence.
+    count = patterns.events * np.exp(fit.population_shift) + patterns.others
+    share = count / count.sum()
+
+    def of_block(block: slice) -> Floats:
+        rows = block if patterns.first is None else patterns.first[block]
+        values = {name: each[rows] for name, each in fit.sample.values.items()}
+        return np.array([np.append(*part) for part in parts(values, share[block])])
+
+    return [Quantity(float(total[0]), total[1:]) for total in summed(of_block, len(share))]
 
 
 def predict(fit: Fit, x: Floats) -> dict[str, Floats]:
@@ -81,9 +114,3 @@ def prediction_grid(fit: Fit, thin: ThinCells) -> pd.DataFrame:
             is_thin = thin.settle(x) if variable in levels else thin.settle(x).any()
             tables.append(pd.DataFrame(where | predict(fit, x)).assign(thin=is_thin))
     return pd.concat(tables, ignore_index=True)
-
-
-def _population_shares(fit: Fit) -> Floats:
-    # A case-control sample's cases are weighted back down to their prevalence.
-    weighted_count = fit.sample.events * np.exp(fit.population_shift) + fit.sample.others
-    return weighted_count / weighted_count.sum()

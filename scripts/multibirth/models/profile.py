@@ -62,7 +62,7 @@ def _reach(fit: Fit, contrast: Floats) -> float:
     """How far the contrast can rise before the likelihood-ratio test rejects it."""
     # Venzon and Moolgavkar's steps move all coefficients at once, and need two or three passes over the patterns.
     at, (value, score, curvature) = fit.maximum.coefficients, (fit.maximum.value, 0 * contrast, fit.maximum.curvature)
-    target = fit.maximum.value - Z**2 / 2
+    target, last_length = fit.maximum.value - Z**2 / 2, 0.0
     for _ in range(0 if isinstance(fit.objective, Jeffreys) else 8):
         uphill, ridge = np.linalg.lstsq(curvature, np.column_stack([score, contrast]), rcond=1e-15)[0].T
         room = 2 * (value - target) + score @ uphill
@@ -70,9 +70,11 @@ def _reach(fit: Fit, contrast: Floats) -> float:
             break
         step = uphill + ridge * np.sqrt(room / (contrast @ ridge))
         at = at + step
-        if step @ curvature @ step < 1e-7:
+        # In errors. Each step is about the square of the last, times a constant that the last two give.
+        length = np.sqrt(abs(step @ curvature @ step))
+        if length**2 < 1e-7 or length**3 < 1e-6 * last_length**2:
             return float(contrast @ (at - fit.maximum.coefficients))
-        value, score, curvature = fit.objective(at)
+        (value, score, curvature), last_length = fit.objective(at), length
     return _reach_by_bracketing(fit, contrast)
 
 

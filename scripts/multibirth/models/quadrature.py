@@ -77,10 +77,7 @@ class Integrated:
 
     def terms(self, cells: slice, eta: Floats) -> tuple[Floats, Floats, Floats]:
         """The log-likelihood of each cell at each node, its slope, and minus its second derivative."""
-        tails, events, others = self.link.tails(eta), self.events[cells, None], self.others[cells, None]
-        up, down = events * tails.f_over_p, others * tails.f_over_q
-        bend = up * (tails.f_over_p - tails.log_f_slope) + down * (tails.f_over_q + tails.log_f_slope)
-        return events * tails.log_p + others * tails.log_q, up - down, bend
+        return self.link.tails(eta).of_counts(self.events[cells, None], self.others[cells, None])
 
     def _block(self, cells: slice, eta: Floats, spread: float, nodes: Floats, log_weights: Floats) -> Point:
         x, groups = self.x[cells], slice(self.group[cells.start], self.group[cells.stop - 1] + 1)

@@ -33,7 +33,7 @@ def _variance(fit: Fit) -> pd.DataFrame:
         row |= dict(zip(("median_odds_ratio", "median_odds_ratio_low", "median_odds_ratio_high"), ratios, strict=True))
     # A variance of zero is on the edge of what is possible, which halves the p-value.
     p_value = chi_square_test(2 * gain, 1)["p_value"] / 2 if gain > 1e-6 else 1.0
-    return pd.DataFrame([row | {"groups": fit.sample.group.max() + 1, "p_value": p_value}])
+    return pd.DataFrame([row | {"groups": fit.sample.groups.shape[0], "p_value": p_value}])
 
 
 def _limit(fit: Fit, side: int) -> float:

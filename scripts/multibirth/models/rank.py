@@ -33,13 +33,14 @@ def redundant_columns(x: Floats) -> dict[int, Floats]:
 def standardise(x: Floats, intercept: bool) -> tuple[Floats, Floats]:
     """Centred and scaled columns, and the matrix that turns their coefficients into those of the originals.
 
-    An uncentred year, or an age in days, would otherwise cost the fit half its digits.
+    `x` itself is overwritten. An uncentred year, or an age in days, would otherwise cost the fit half its digits.
     """
     centre, constant = x.mean(axis=0), np.ptp(x, axis=0) == 0
     centre[constant] = x[0, constant]
     if intercept:
         centre[0] = 0
-    scaled = np.subtract(x, centre, order="F")
+    scaled = np.asfortranarray(x)
+    scaled -= centre
     spread = np.where(constant, 1, np.sqrt(np.einsum("ij,ij->j", scaled, scaled) / len(x)))
     scaled /= spread
     to_original = np.diag(1 / spread)

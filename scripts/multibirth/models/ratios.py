@@ -44,7 +44,7 @@ def adjusted_ratio(population: Population, x: Floats, cases: Floats, size: Float
     row[held] = pattern
     eta = (scaled @ top.coefficients)[row]
     chance = link.probability(eta)
-    residual, information = (cases - size * chance) * (size > 0), size * link.derivatives(eta)[0]
+    residual, information = (cases - size * chance) * (size > 0), size * link.curve(eta)[1]
     variance = size * chance * (1 - chance).clip(min=0)
     scores = Scores(scaled, row, population.records, population.weight, residual, information, variance)
     errors = corrected_errors(population.units, scores, np.eye(scaled.shape[1])[-1:] * to_original[-1, -1], errors)

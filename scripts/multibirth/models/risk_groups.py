@@ -1,9 +1,11 @@
 """Observed against predicted, in groups of rising risk."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, quantiles, sum_by, to_digits, to_step
+from multibirth.arrays import Floats, Integers, quantiles, renumbered, sum_by, to_digits, to_step
 from multibirth.models.fit import Fit
 from multibirth.models.inference import Z
 from multibirth.models.sample import Sample
@@ -14,9 +16,9 @@ MAX_RESIDUAL_BINS = 40
 
 
 def quantile_groups(fit: Fit, groups: int) -> Integers:
-    score = fit.fitted.round(12)
-    breaks = np.unique(quantiles(score, fit.sample.total, np.linspace(0, 1, groups + 1)))
-    return np.unique(np.searchsorted(breaks[1:-1], score), return_inverse=True)[1]
+    scores, place = fit.ranks
+    breaks = np.unique(quantiles(scores, np.bincount(place, fit.sample.total), np.linspace(0, 1, groups + 1)))
+    return renumbered(np.searchsorted(breaks[1:-1], scores))[1][place]
 
 
 def residual_bins(fit: Fit) -> Integers:
@@ -25,7 +27,8 @@ def residual_bins(fit: Fit) -> Integers:
 
 def group_sums(fit: Fit, group: Integers) -> Floats:
     """The records, events and expected events of each group."""
-    return sum_by(group, np.column_stack([fit.sample.total, fit.sample.events, fit.sample.total * fit.fitted]))
+    amounts = (fit.sample.total, fit.sample.events, fit.sample.total * fit.fitted)
+    return np.column_stack([np.bincount(group, each) for each in amounts])
 
 
 def risk_groups(fit: Fit, group: Integers) -> pd.DataFrame:
@@ -40,9 +43,10 @@ def shared_risk_groups(lead: Fit, fits: list[Fit]) -> pd.DataFrame:
         return pd.DataFrame()
     held = sum_by(group, sample.unweighted)
     shown = to_step(held, below)
-    rounded = sample.reweighted((shown / held)[group[sample.pattern], sample.is_event.astype(int)])
-    rates = rates_by(rounded, group[sample.pattern])
-    weighted = sum_by(group, np.column_stack([rounded.others, rounded.events]))
+    coarse, own = sample.coarsened(group[sample.pattern])
+    rounded = replace(coarse, weight=coarse.weight * (shown / held)[own, coarse.is_event.astype(int)])
+    rates = rates_by(rounded, own)
+    weighted = np.bincount(2 * own + rounded.is_event, rounded.weighted_count, held.size).reshape(-1, 2)
     rates["false_positive_rate"], rates["sensitivity"] = (
         np.cumsum(weighted[::-1], axis=0)[::-1] / weighted.sum(axis=0)
     ).T

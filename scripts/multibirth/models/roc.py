@@ -10,6 +10,7 @@ import pandas as pd
 from multibirth.arrays import Floats, Integers, Tables, by_link
 from multibirth.models.fit import Fit
 from multibirth.models.inference import Z, wald
+from multibirth.models.ranks import Ranks
 from multibirth.models.sample import Sample
 
 CURVE_POINTS = 400
@@ -24,21 +25,24 @@ class Roc:
     others: Floats
 
     @classmethod
-    def of(cls, sample: Sample, fitted: Floats) -> Self:
-        # Rounded, so that patterns that tie in theory are not ranked by floating-point noise.
-        scores, place = np.unique(fitted.round(12), return_inverse=True)
+    def of(cls, sample: Sample, ranks: Ranks) -> Self:
+        scores, place = ranks
         events, others = (np.bincount(place, part).astype(float) for part in (sample.events, sample.others))
         return cls(sample, scores, place, events, others)
 
     @property
     def placements(self) -> Floats:
         """For each pattern: the share of non-events that it outscores, and of events that outscore it."""
-        below, above = np.cumsum(self.others) - self.others / 2, np.cumsum(self.events[::-1])[::-1] - self.events / 2
-        return np.array([below / self.others.sum(), above / self.events.sum()])[:, self.place]
+        above = (np.cumsum(self.events[::-1])[::-1] - self.events / 2) / self.events.sum()
+        return np.array([self._outscored[self.place], above[self.place]])
+
+    @property
+    def _outscored(self) -> Floats:
+        return (np.cumsum(self.others) - self.others / 2) / self.others.sum()
 
     @property
     def auc(self) -> float:
-        return float(np.average(self.placements[0], weights=self.sample.events))
+        return float(self._outscored @ self.events / self.events.sum())
 
     def area(self) -> dict[str, float]:
         auc, reach = self.auc, Z * _delong_error(self.sample, self.placements)
@@ -79,7 +83,7 @@ class Roc:
 
 
 def roc_tables(fits: list[Fit], threshold: float | None) -> Tables:
-    curves = {fit.link.name: Roc.of(fit.sample, fit.fitted) for fit in fits}
+    curves = {fit.link.name: Roc.of(fit.sample, fit.ranks) for fit in fits}
     tables = by_link(
         (name, {"roc": roc.curve(), "classification": classification(fit, roc, threshold)})
         for fit, (name, roc) in zip(fits, curves.items(), strict=True)

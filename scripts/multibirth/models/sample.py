@@ -6,11 +6,14 @@ from threading import Lock
 from typing import Self
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
 
-from multibirth.arrays import Floats, Integers, Values, group_rows, numbered, quantiles
-from multibirth.counts.table import EVENT, RECORDS, UNIT, Counts
+from multibirth.arrays import Flags, Floats, Integers, Values, group_rows, numbered, quantiles
+from multibirth.counts.table import RECORDS, Counts
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.matched import Conditional
+from multibirth.models.patterns import Patterns
 from multibirth.models.population import Population, numbers
 from multibirth.models.rank import estimable_basis, standardise
 from multibirth.models.solver import Maximum
@@ -25,6 +28,7 @@ MAX_MATRIX = 200_000_000  # patterns times coefficients: 1.6 GB a copy
 class Sample(Population):
     pattern: Integers  # of each cell
     values: Values  # of each pattern
+    codes: dict[str, Integers]  # those values numbered. Empty where the columns are no longer the basis's
     basis: Basis
     scaled: Floats  # the patterns' model matrix, standardised
     to_original: Floats  # turns coefficients of `scaled` into the model's own
@@ -50,7 +54,9 @@ class Sample(Population):
             if name not in constant
         }
         basis = Basis(terms, levels, knots, not design.is_conditional, analysis.centres)
-        pattern, first = group_rows(numbers(cells[name]) for name in basis.variables)
+        codes = {name: _codes(cells[name]) for name in basis.variables}
+        pattern, first = group_rows(codes.values())
+        codes = {name: each[first] for name, each in codes.items()}
         values = {name: numbers(cells[name])[first] for name in basis.variables}
         if len(first) * len(basis.all_columns) > MAX_MATRIX:
             raise Refusal(
@@ -60,16 +66,13 @@ class Sample(Population):
         scaled, to_original = standardise(basis.matrix(values), basis.intercept)
         matched = None
         if design.is_conditional:
-            case, matched_set, records = (cells[name].to_numpy() for name in (EVENT, UNIT, RECORDS))
-            matched = Conditional.of(scaled, pattern, case == 1, matched_set, records)
+            matched = _conditional(scaled, pattern, complete.is_event, units.members)
         basis = estimable_basis(basis, matched.case_minus_control() if matched else scaled, to_original)
         if basis.aliases:
             scaled, to_original = scaled[:, basis.kept], to_original[np.ix_(basis.kept, basis.kept)]
 
-        if (
-            design.is_mixed
-            and not 2 < (groups := cells[design.grouping or UNIT].nunique()) < complete.deliveries.sum() - 1
-        ):
+        groups = cells[design.grouping].nunique() if design.grouping else len(units.draws)
+        if design.is_mixed and not 2 < groups < complete.deliveries.sum() - 1:
             raise Refusal(
                 f"A random intercept needs 3 or more groups, some with several records, and there are {groups:,}.\n"
                 "Remove random_intercept. With few groups, put them in the model as a variable."
@@ -79,7 +82,7 @@ class Sample(Population):
                 f"The design has {units.df} degrees of freedom (clusters or PSUs, less strata), too few for the "
                 f"errors of {len(basis.kept)} coefficients.\nWith so few clusters, put them in the model as a variable."
             )
-        own = (pattern, values, basis, scaled, to_original, matched)
+        own = (pattern, values, codes, basis, scaled, to_original, matched)
         return cls(analysis, complete.counts, cells, weight, units, complete.exclusions, *own)
 
     @cached_property
@@ -90,7 +93,7 @@ class Sample(Population):
     def others(self) -> Floats:
         return np.bincount(self.pattern, self.weighted_count * ~self.is_event).astype(float)
 
-    @property
+    @cached_property
     def total(self) -> Floats:
         return self.events + self.others
 
@@ -108,19 +111,40 @@ class Sample(Population):
         """The non-events and the events of each pattern."""
         return self.outcomes_by(self.pattern, len(self.scaled))
 
+    @property
+    def sizes(self) -> Floats:
+        """The unweighted count of each pattern."""
+        return self.unweighted[:, 0] + self.unweighted[:, 1]
+
     @cached_property
-    def group(self) -> Integers:
-        """Of each cell, for a random intercept."""
-        grouping = self.design.grouping
-        return self.cells[grouping].cat.codes.to_numpy(np.int64) if grouping else numbered(self.cells[UNIT])
+    def groups(self) -> csr_array:
+        """For a random intercept, the records that each group (a row) has in each cell."""
+        if not self.design.grouping:
+            return self.units.members
+        return csr_array((self.records, (self.cells[self.design.grouping].cat.codes, np.arange(len(self.cells)))))
+
+    @property
+    def patterns(self) -> Patterns:
+        return Patterns(self.codes, None, self.events, self.others)
+
+    def patterns_of(self, columns: list[int], wider: Patterns | None = None) -> Patterns:
+        """Those that these columns tell apart. They are found sooner among the patterns of a `wider` model."""
+        if not self.codes:
+            return self.patterns
+        return (wider or self.patterns).of({name for column in columns for name in self.basis.names[column].variables})
 
     def level_sizes(self, variable: str) -> Floats:
-        return np.bincount(self.values[variable].astype(int), self.unweighted.sum(axis=1)).astype(float)
+        return np.bincount(self.values[variable].astype(int), self.sizes).astype(float)
 
     @cached_property
     def quartiles(self) -> Values:
         numeric = [name for name in self.values if name not in self.basis.levels]
         return {name: quantiles(self.values[name], self.total, [0.25, 0.5, 0.75]) for name in numeric}
+
+    @cached_property
+    def commonest(self) -> dict[str, int]:
+        levels = (name for name in self.values if name in self.basis.levels)
+        return {name: int(np.bincount(self.values[name].astype(int), self.total).argmax()) for name in levels}
 
     def columns(self, terms: list[Term]) -> list[int]:
         """The columns of the model that holds only these terms."""
@@ -128,29 +152,45 @@ class Sample(Population):
 
     def reweighted(self, times: Floats) -> Self:
         """The sample in which each cell counts so many times over."""
+        return replace(self, weight=self.weight * times)
+
+    def resampled(self, units: Floats) -> Self:
+        """The sample that holds so many of each unit."""
+        drawn = self.reweighted(units @ self.units.members / self.records)
         if not self.matched:
-            return replace(self, weight=self.weight * times)
+            return drawn
         # A set drawn twice is two sets, not one of twice the size.
-        cell = np.repeat(np.arange(len(times)), times.astype(int))
-        copy = np.arange(len(cell)) - np.searchsorted(cell, cell)
-        matched_set = group_rows([self.cells[UNIT].to_numpy()[cell], copy])[0]
-        records = self.records[cell].astype(int)
-        matched = Conditional.of(self.scaled, self.pattern[cell], self.is_event[cell], matched_set, records)
-        return replace(self, weight=self.weight * times, matched=matched)
+        sets = self.units.members[np.repeat(np.arange(len(units)), units.round().astype(int))]
+        return replace(drawn, matched=_conditional(self.scaled, self.pattern, self.is_event, sets))
 
     def alone(self, variable: str) -> Self:
         """The same records under the model that holds one variable."""
         basis = replace(self.basis, terms=[(variable,)], aliases={})
         # Matched sets refer to the patterns as they are; otherwise fewer patterns make a faster fit.
-        merged, first = group_rows([np.arange(len(self.scaled)) if self.matched else self.values[variable]])
+        merged, first = group_rows([np.arange(len(self.scaled)) if self.matched else self.codes[variable]])
         values = {variable: self.values[variable][first]}
         scaled, to_original = standardise(basis.matrix(values), basis.intercept)
         pattern = merged[self.pattern]
-        return replace(self, pattern=pattern, values=values, basis=basis, scaled=scaled, to_original=to_original)
+        return replace(
+            self, pattern=pattern, values=values, codes={}, basis=basis, scaled=scaled, to_original=to_original
+        )
 
-    def with_columns(self, scaled: Floats) -> Self:
+    def with_columns(self, scaled: Floats, to_original: Floats | None = None) -> Self:
         """The same records under another model matrix, for a side fit that needs no coefficient names."""
-        return replace(self, scaled=np.asfortranarray(scaled), to_original=np.eye(scaled.shape[1]))
+        to_original = np.eye(scaled.shape[1]) if to_original is None else to_original
+        other = replace(self, codes={}, scaled=np.asfortranarray(scaled), to_original=to_original)
+        vars(other).update(vars(self) | vars(other))  # with all that has been worked out from the records
+        return other
+
+
+def _codes(column: pd.Series) -> Integers:
+    codes = column.cat.codes.to_numpy() if column.dtype == "category" else numbered(column)
+    return pd.to_numeric(codes, downcast="integer")
+
+
+def _conditional(scaled: Floats, pattern: Integers, is_event: Flags, sets: csr_array) -> Conditional:
+    held = sets.tocoo()
+    return Conditional.of(scaled, pattern[held.col], is_event[held.col], held.row, held.data.astype(int))
 
 
 def _knots(name: str, values: Floats, weights: Floats, df: int) -> Floats:

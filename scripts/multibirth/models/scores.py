@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from multibirth.arrays import Floats, Integers
+from multibirth.arrays import Floats, Integers, gram, quadratic_forms
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,20 @@ class Scores:
     jump: Floats | float = 1.0  # from a non-event's residual to an event's
 
     @cached_property
-    def whitened(self) -> tuple[Floats, Floats]:
-        """What turns a row to axes in which the whole information is the identity, and `x` on those axes."""
-        information = np.bincount(self.row, self.records * self.weight * self.information, len(self.x))
-        sizes, axes = np.linalg.eigh((self.x.T * information) @ self.x)
+    def root(self) -> Floats:
+        """Turns a row to axes in which the whole information is the identity."""
+        sizes, axes = np.linalg.eigh(gram(self.x, self.by_row(self.records * self.weight * self.information)))
         usable = sizes > 1e-10 * sizes[-1]
-        root = axes[:, usable] / np.sqrt(sizes[usable])
-        return root, self.x @ root
+        return axes[:, usable] / np.sqrt(sizes[usable])
+
+    @cached_property
+    def squared_lengths(self) -> Floats:
+        """Of the rows of `x`, on those axes."""
+        return quadratic_forms(self.x, self.root @ self.root.T)
+
+    def by_row(self, amounts: Floats) -> Floats:
+        return np.bincount(self.row, amounts, len(self.x))
+
+    def gram(self, amounts: Floats) -> Floats:
+        """On those axes, for an amount in each row."""
+        return self.root.T @ gram(self.x, amounts) @ self.root

@@ -10,6 +10,7 @@ from multibirth.arrays import Floats
 MAX_STEPS = 120
 MAX_HALVINGS = 40
 NEGLIGIBLE_GAIN = 1e-11
+SHORT_STEP = 1e-4
 
 
 class Point(NamedTuple):
@@ -40,11 +41,14 @@ class Maximum:
     @property
     def drifting(self) -> bool:
         """The objective has levelled off while the coefficients still move: the mark of separation."""
-        return not self.converged or bool(np.abs(self.last_step).max(initial=0) > 1e-4)
+        return not self.converged or bool(np.abs(self.last_step).max(initial=0) > SHORT_STEP)
 
 
-def maximise(objective: Objective, start: Floats, directions: Floats | None = None) -> Maximum:
-    """Climb from `start`, moving only along the columns of `directions` if they are given."""
+def maximise(objective: Objective, start: Floats, directions: Floats | None = None, roughly: bool = False) -> Maximum:
+    """Climb from `start`, moving only along the columns of `directions` if they are given.
+
+    `roughly` spares a large sample its last pass. The height is then as exact, but the curvature has only four digits.
+    """
     free = np.eye(len(start)) if directions is None else directions
     at, point, step = start, objective(start), np.zeros_like(start)
     gain = np.inf
@@ -58,7 +62,8 @@ def maximise(objective: Objective, start: Floats, directions: Floats | None = No
         step = axes @ (point.score @ axes / np.abs(eigenvalues[usable]))
         gain, last_gain = float(step @ point.score), gain
         # A negligible gain that has stopped shrinking is rounding error.
-        if gain < objective.tolerance or last_gain <= gain < NEGLIGIBLE_GAIN:
+        is_near = roughly and gain < 1e-3 and np.abs(step).max(initial=0) < SHORT_STEP
+        if gain < objective.tolerance or last_gain <= gain < NEGLIGIBLE_GAIN or is_near:
             return Maximum(at + step, point.value + gain / 2, point.curvature, step, converged=True)
         for _ in range(MAX_HALVINGS):
             trial = objective(at + step)

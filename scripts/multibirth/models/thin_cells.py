@@ -49,7 +49,9 @@ def _thin_cells(sample: Sample, term: Term) -> Iterator[ThinCell]:
     basis, values, below = sample.basis, sample.values, sample.hide_below
     grouping = [name for name in term if name in basis.levels or _has_two_values(values[name])]
     measured = tuple(name for name in term if name not in grouping)
-    cell, first = group_rows([np.zeros(len(sample.scaled), dtype=int), *(values[name] for name in grouping)])
+    cell, first = group_rows(
+        [np.zeros(len(sample.scaled), np.int8), *(sample.codes.get(name, values[name]) for name in grouping)]
+    )
     held = sum_by(cell, sample.unweighted)
     shapes = np.ones((len(cell), 1))
     is_thin = held.sum(axis=1) < below
@@ -57,7 +59,7 @@ def _thin_cells(sample: Sample, term: Term) -> Iterator[ThinCell]:
         # Each coefficient of a number stands for one sum over the records of the rarer outcome.
         curve = Basis([measured], {}, basis.knots, intercept=False)
         shapes = curve.matrix(values) - curve.matrix({name: sample.quartiles[name][1:2] for name in measured})
-        off_median = np.bincount(cell, sample.unweighted.sum(axis=1) * shapes.any(axis=1))
+        off_median = np.bincount(cell, sample.sizes * shapes.any(axis=1))
         is_thin = (held.min(axis=1) < below * shapes.shape[1]) | (off_median < below)
         # Among so few, to see which slopes are shown would be to count them.
         is_thin |= is_thin.any() and held.sum(axis=0).min() < SMALL_GROUP * below

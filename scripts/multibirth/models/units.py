@@ -1,81 +1,136 @@
 """Variances and resamples under a survey or cluster design."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from multibirth.arrays import Flags, Floats, Integers, group_rows, sum_by
+from multibirth.arrays import Flags, Floats, Integers, first_of_each, gram, numbered, sum_by
+from multibirth.parallel import BLOCK, summed
+
+Totals = Callable[[slice], Floats]  # a row for each of some units
 
 
 @dataclass(frozen=True)
 class SamplingUnits:
     """Units drawn independently within strata. A unit is a PSU, a cluster, a matched set or one delivery."""
 
-    unit: Integers  # of each analysed cell
-    draws: Floats  # the like units that each entry of `stratum` stands for: 1, or a cell's deliveries
-    stratum: Integers  # of each unit, those with no analysed record included
-    repeats: Floats  # how often each analysed cell's record occurs in its unit
-    together: Floats | float = 1.0  # how many of its records are one delivery's
+    members: csr_array  # the records that each unit (a row) has in each analysed cell. A row may be empty
+    draws: Floats  # the like units that each row stands for
+    stratum: Integers  # of each row
+    together: Floats | float = 1.0  # how many of a cell's records are one delivery's
 
     @classmethod
-    def of_clusters(cls, unit: Integers, stratum: Integers, records: Integers, analysed: Flags) -> Self:
-        unit, first = group_rows([stratum, unit])
-        return cls(unit[analysed], np.ones(len(first)), stratum[first], records[analysed])
+    def of_clusters(cls, members: csr_array, stratum: Integers, analysed: Flags, keep_empty: bool) -> Self:
+        """`stratum` is that of each cell."""
+        stratum = stratum[members.indices[members.indptr[:-1]]]
+        if not analysed.all():
+            members = members[:, analysed]
+            if not keep_empty:
+                is_kept = np.diff(members.indptr) > 0
+                members, stratum = members[is_kept], stratum[is_kept]
+        return cls(members, np.broadcast_to(1.0, len(stratum)), stratum)
 
     @classmethod
     def of_records(cls, together: Floats, stratum: Integers, records: Integers, analysed: Flags) -> Self:
         """Twins whose rows cannot be paired still come `together`, and are taken to be alike."""
-        return cls(np.flatnonzero(analysed), records / together, stratum, together[analysed], together[analysed])
+        ends, own = np.append(0, np.cumsum(analysed)).astype(np.int32), together[analysed]
+        members = csr_array((own, np.arange(len(own), dtype=np.int32), ends), (len(analysed), len(own)))
+        return cls(members, records / together, stratum, own)
 
     def among(self, cells: Integers) -> Self:
         """For a figure to which the other cells add nothing. Their units stay in the design."""
-        together = np.broadcast_to(self.together, len(self.unit))[cells]
-        return replace(self, unit=self.unit[cells], repeats=self.repeats[cells], together=together)
+        if len(cells) == self.members.shape[1]:
+            return self
+        return replace(self, members=self.members[:, cells], together=self._together_in(cells))
 
-    @property
+    def merged(self, cell: Integers, first: Integers) -> Self:
+        """Once each cell has joined one of fewer, many units are alike, and one row stands for them all."""
+        hashes = np.random.default_rng(0).integers(1 << 64, size=len(first) + len(self.units_by_stratum), dtype="u8")
+        kind = numbered(self._content(hashes[cell]) + hashes[len(first) :][self.stratum])
+        examples = first_of_each(kind)
+        members = self.members[examples]
+        members = csr_array((members.data, cell[members.indices], members.indptr), (len(examples), len(first)))
+        members.sum_duplicates()
+        return type(self)(members, np.bincount(kind, self.draws), self.stratum[examples], self._together_in(first))
+
+    def _content(self, of_cell: Integers) -> Integers:
+        """A hash of what each unit holds, in any order."""
+        members = self.members
+        return csr_array((members.data.astype(np.uint64), members.indices, members.indptr), members.shape) @ of_cell
+
+    def _together_in(self, cells: Integers) -> Floats:
+        return np.broadcast_to(self.together, self.members.shape[1])[cells]
+
+    @cached_property
     def units_by_stratum(self) -> Floats:
         return np.bincount(self.stratum, self.draws).astype(float)
 
-    @property
+    @cached_property
+    def is_stratified(self) -> bool:
+        return bool(np.count_nonzero(self.units_by_stratum) > 1)
+
+    @cached_property
     def df(self) -> int:
         """Units less strata, among those with an analysed record."""
-        present = np.flatnonzero(np.bincount(self.unit))
+        present = np.diff(self.members.indptr) > 0
         return round(self.draws[present].sum() - np.count_nonzero(np.bincount(self.stratum[present])))
 
-    def totals(self, influence: Floats) -> Floats:
-        """Of each unit, given one record's contribution in each cell."""
-        return sum_by(self.unit, influence * self.repeats[:, None], len(self.draws))
+    def totals(self, amount: Floats, x: Floats, row: Integers) -> Totals:
+        """Where one record of each cell adds its `amount` times its `row` of `x`."""
+
+        def of_units(units: slice) -> Floats:
+            ends = self.members.indptr[units.start : units.stop + 1]
+            cell, records = (each[ends[0] : ends[-1]] for each in (self.members.indices, self.members.data))
+            sums = csr_array((records * amount[cell], row[cell], ends - ends[0]), (len(ends) - 1, len(x)))
+            # SciPy would copy a matrix that is stored by columns.
+            return sums @ x if x.flags.c_contiguous else np.array([sums @ column for column in x.T]).T
+
+        return of_units
 
     def variance(self, influence: Floats) -> Floats:
-        """The covariance of a total that is zero in this sample."""
-        return self.variance_of(self.totals(influence))
+        """The covariance of a total that is zero in this sample, given one record's contribution in each cell."""
+        if self.members.shape[0] > BLOCK:
+            return self.variance_of(self.totals(np.ones(len(influence)), influence, np.arange(len(influence))))
+        return self.variance_of((self.members @ influence).__getitem__)
 
-    def variance_of(self, totals: Floats) -> Floats:
-        units = self.units_by_stratum
-        # A lonely PSU is centred at the grand mean, which is zero.
-        means = sum_by(self.stratum, totals * self.draws[:, None]) * ((units > 1) / units.clip(min=1))[:, None]
-        centred = totals - means[self.stratum]
-        inflation = units.clip(min=1) / (units - 1).clip(min=1)
-        return (centred.T * (self.draws * inflation[self.stratum])) @ centred
+    def variance_of(self, totals: Totals, inflated: bool = True) -> Floats:
+        units, rows = self.units_by_stratum, len(self.draws)
+        inflation = units.clip(min=1) / (units - 1).clip(min=1) if inflated else np.ones(len(units))
+
+        def sums(block: slice) -> Floats:
+            return sum_by(self.stratum[block], totals(block) * self.draws[block, None], len(units))
+
+        # The grand mean is zero, and a lonely PSU is centred at it.
+        means = summed(sums, rows) * ((units > 1) / units.clip(min=1))[:, None] if self.is_stratified else None
+
+        def squares(block: slice) -> Floats:
+            stratum = self.stratum[block]
+            centred = totals(block) if means is None else totals(block) - means[stratum]
+            return gram(centred, self.draws[block] * inflation[stratum])
+
+        return summed(squares, rows)
 
     def strata_in_order(self, content: Integers) -> list[Integers]:
         """The units of each stratum, ordered by a hash of their cells. Those that tie are alike."""
-        held, by_stratum = np.ceil(self.draws).astype(np.uint64), np.zeros(self.stratum.max() + 1, np.uint64)
-        np.add.at(held, self.unit, content)
+        held = np.ceil(self.draws).astype(np.uint64) + self._content(content)
+        by_stratum = np.zeros(len(self.units_by_stratum), np.uint64)
         np.add.at(by_stratum, self.stratum, held)
         order = np.lexsort((held, self.stratum, by_stratum[self.stratum]))
         return np.split(order, np.flatnonzero(np.diff(self.stratum[order])) + 1)
 
     def resample(self, random: np.random.Generator, strata: list[Integers], rescaled: bool) -> Floats:
-        """How many times over each analysed cell counts in one bootstrap sample.
+        """How many units of each row one bootstrap sample holds.
 
         `rescaled` is Rao and Wu's scheme for surveys, which draws one unit fewer in each stratum.
         """
-        times = np.ones(len(self.draws))
-        for members in strata:
-            draws = self.draws[members]
+        held = self.draws.copy()
+        for rows in strata:
+            draws = self.draws[rows]
             if (units := draws.sum()) > 1.5:
                 drawn = round(units) - rescaled
-                times[members] = random.multinomial(drawn, draws / units) / draws.clip(min=1e-300) * units / drawn
-        return times[self.unit]
+                held[rows] = random.multinomial(drawn, draws / units) * units / drawn
+        return held

@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
+import pyarrow as pa
+
 from multibirth.arrays import Tables
 from multibirth.audit.against_records import audit_with_records
 from multibirth.audit.claims import load_claims
@@ -14,15 +16,17 @@ from multibirth.counts.tally import tally_file
 from multibirth.models.checks import check_tables
 from multibirth.models.comparison import comparison_tables
 from multibirth.models.estimates import estimate_tables
-from multibirth.models.fit import fit_links
+from multibirth.models.fit import Fit, fit_links
 from multibirth.models.imputation import imputation_tables
 from multibirth.models.random_intercept import group_tables
 from multibirth.models.roc import roc_tables
 from multibirth.models.sample import Sample
 from multibirth.pipeline.inputs import Inputs
 from multibirth.pipeline.plan import steps_of
+from multibirth.pipeline.table_files import record_block
 from multibirth.rates.comparisons import rate_comparisons
 from multibirth.rates.recurrence import recurrence_tables
+from multibirth.results.registry import PER_RECORD
 from multibirth.results.tables import registered
 from multibirth.selection.bootstrap import bootstrap_tables
 from multibirth.selection.tables import selection_tables
@@ -36,7 +40,17 @@ def count(inputs: Inputs) -> StudyCounts:
     return merge_parts([tally_file(source, coding, key) for source in inputs.sources], coding, inputs.has_study_file)
 
 
-def compute(inputs: Inputs) -> Tables:
+def _with_each_record(fits: list[Fit]) -> Tables:
+    kept: list[pa.Table] = []
+    tables = check_tables(fits, lambda block: kept.append(record_block(block)))
+    if kept:
+        every = pa.concat_tables(kept)
+        kept.clear()
+        tables[PER_RECORD] = every.to_pandas(split_blocks=True, self_destruct=True).astype({"link": str})
+    return tables
+
+
+def compute(inputs: Inputs, each_record: bool = True) -> Tables:
     study: Any = inputs.study  # each step below runs only if the study has its key
     (counts, babies, mothers), models = count(inputs), []
     for analysis in study.analyses if study.model else []:
@@ -52,8 +66,8 @@ def compute(inputs: Inputs) -> Tables:
         "follow_mothers": lambda: recurrence_tables(mothers, study.analysis),
         "estimate_groups": lambda: group_tables(fits),
         "estimate_effects": lambda: estimate_tables(sample, fits),
-        "select_by_aic": lambda: selection_tables(sample) if study.selection else {},
-        "diagnose": lambda: check_tables(fits),
+        "select_by_aic": lambda: selection_tables(sample, fits) if study.selection else {},
+        "diagnose": lambda: _with_each_record(fits) if each_record else check_tables(fits),
         "trace_roc": lambda: roc_tables(fits, study.threshold),
         "compare_models": lambda: comparison_tables(models),
         "bootstrap": lambda: bootstrap_tables(sample, fits, study.bootstrap.replicates, study.seed, study.selection),

@@ -1,9 +1,8 @@
 """Proof of what we wrote. A file is replaced or deleted only while it matches the receipt that lies beside it."""
 
 import contextlib
-import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from multibirth.pipeline.fingerprints import checksum
@@ -45,17 +44,24 @@ def contents(folder: Path) -> list[Path]:
 
 
 def write(path: Path, content: bytes, owner_only: bool = False) -> None:
+    with drafting(path, owner_only) as draft:
+        draft.write_bytes(content)
+
+
+@contextlib.contextmanager
+def drafting(path: Path, owner_only: bool = False) -> Iterator[Path]:
     """Whole or not at all, and the receipt first, so that a killed run leaves nothing half written or unproven."""
-    refuse_to_overwrite([path])
-    issue(path, hashlib.sha256(content).hexdigest())
-    _replace(path, content, _receipt_path(path).with_suffix(".draft"), 0o600 if owner_only else 0o666)
+    with _replacing(path, _receipt_path(path).with_suffix(".new"), 0o600 if owner_only else 0o666) as draft:
+        yield draft
+        refuse_to_overwrite([path])
+        issue(path, checksum(draft))
 
 
 def issue(path: Path, new: str = "") -> None:
     """For the file as it is, and as it is about to be."""
     target = _receipt_path(path)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    _replace(target, f"{checksum(path) if path.exists() else ''} {new}".encode(), target.with_suffix(".draft"))
+    with _replacing(target, target.with_suffix(".draft")) as draft:
+        draft.write_text(f"{checksum(path) if path.exists() else ''} {new}")
 
 
 def withdraw(path: Path) -> None:
@@ -80,10 +86,12 @@ def _receipt_path(path: Path) -> Path:
     return path.parent / RECEIPTS / f"{path.name}.receipt"
 
 
-def _replace(path: Path, content: bytes, draft: Path, mode: int = 0o666) -> None:
+@contextlib.contextmanager
+def _replacing(path: Path, draft: Path, mode: int = 0o666) -> Iterator[Path]:
     try:
+        draft.parent.mkdir(parents=True, exist_ok=True)
         draft.touch(mode)
-        draft.write_bytes(content)
+        yield draft
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, inner_range, round_step, to_step
+from multibirth.arrays import Floats, Integers, inner_range, renumbered, round_step, to_step
 from multibirth.models.population import Population, numbers
 from multibirth.results.terms import UNKNOWN
 
@@ -18,6 +18,18 @@ class Groups(NamedTuple):
     code: Integers  # of each cell
     names: list[str]  # of the groups that hold a record
     with_unknown: int | None = None  # the group that also holds the few unknown values
+
+
+class Coarse(NamedTuple):
+    """Groups, of a population that has only the cells that their rates need."""
+
+    population: Population
+    groups: Groups
+
+    @classmethod
+    def of(cls, population: Population, groups: Groups) -> "Coarse":
+        population, code = population.coarsened(groups.code)
+        return cls(population, groups._replace(code=code))
 
 
 def variable_groups(population: Population) -> dict[str, Groups]:
@@ -52,8 +64,8 @@ def grouped(column: pd.Series, population: Population, most_bands: int, least_at
         code, names = np.searchsorted(edges, values, side="right").astype(float), _names(edges, values[known])
     else:
         code, names = values, []
-    used, renumbered = np.unique(np.where(known, code, len(names)).astype(int), return_inverse=True)
-    return Groups(renumbered, [[*names, UNKNOWN][index] for index in used])
+    used, code = renumbered(np.where(known, code, len(names)).astype(int))
+    return Groups(code, [[*names, UNKNOWN][index] for index in used])
 
 
 def _round_edges(values: Floats, weights: Floats, most: int) -> Floats:

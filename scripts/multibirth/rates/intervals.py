@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 from scipy import special
-from scipy.stats import chi2_contingency
 
 from multibirth.arrays import Flags, Floats, Integers
-from multibirth.models.inference import f_test, wald, wilson
+from multibirth.models.inference import chi_square_test, f_test, wald, wilson
 from multibirth.models.population import Population
 
 
 def rates_by(population: Population, group: Integers) -> pd.DataFrame:
     """A row for each group from 0, none of them empty. The counts are unweighted; under a design the rate is not."""
+    population, group = population.coarsened(group)
     nonevents, events = population.outcomes_by(group, group.max() + 1).T
     return pd.DataFrame(
         {"events": events, "nonevents": nonevents} | proportions(population, group, population.is_event)
@@ -57,12 +57,14 @@ def association_test(population: Population, group: Integers, among: Flags) -> d
     cell[among] = 2 * place + population.is_event[among]
     weight, n = population.weight * among, population.deliveries @ among
     share = np.bincount(cell, weight * population.records, 2 * groups) / (weight @ population.records)
-    pearson = chi2_contingency(n * share.reshape(groups, 2), correction=False)
+    observed = share.reshape(groups, 2)
+    expected = np.outer(observed.sum(axis=1), observed.sum(axis=0))
+    pearson = float(n * ((observed - expected) ** 2 / expected).sum())
     if not population.design.has_robust_errors:
-        return {"test": "chi-square", "statistic": pearson.statistic, "df": pearson.dof, "p_value": pearson.pvalue}
+        return {"test": "chi-square", **chi_square_test(pearson, groups - 1)}
     interactions = np.kron(np.eye(groups)[:, 1:] - 1 / groups, [[-1], [1]])
     scaled = interactions * np.divide(1, share, out=np.zeros_like(share), where=share > 0)[:, None]
     influence = (scaled[cell] - share @ scaled) * (inflation[group] * weight / (weight @ population.records))[:, None]
     effects = np.linalg.lstsq(interactions.T @ scaled, population.units.variance(influence))[0]
     df = np.trace(effects) ** 2 / np.trace(effects @ effects)
-    return {"test": "Rao-Scott F", **f_test(pearson.statistic / n / np.trace(effects), df, df * design_df)}
+    return {"test": "Rao-Scott F", **f_test(pearson / n / np.trace(effects), df, df * design_df)}

@@ -9,7 +9,7 @@ from multibirth.arrays import Floats, Tables
 from multibirth.counts.table import BABIES
 from multibirth.models.inference import Z
 from multibirth.models.population import Population
-from multibirth.rates.groups import Groups, everyone
+from multibirth.rates.groups import Coarse, Groups
 from multibirth.rates.intervals import proportions
 from multibirth.results.terms import EVERYONE, UNKNOWN
 
@@ -21,13 +21,11 @@ def number_born(population: Population) -> Floats:
     return np.maximum(population.cells[BABIES].to_numpy(), 1 + population.is_event)
 
 
-def plurality_tables(population: Population, groups: dict[str, Groups]) -> Tables:
+def plurality_tables(population: Population, groups: dict[str, Coarse]) -> Tables:
     """Counts are unweighted. Under a survey design the rates are weighted."""
     if not population.analysis.outcome.multiple_birth:
         return {}
-    rates = pd.concat(
-        [_rates(population, name, each) for name, each in ({EVERYONE: everyone(population)} | groups).items()]
-    )
+    rates = pd.concat([_rates(name, *each) for name, each in groups.items()])
     if not population.design.gives_rates:
         rates[[name for name in rates if "rate" in name or name == "one_in"]] = np.nan
     declared = [EVERYONE, *population.cells.select_dtypes("category")]
@@ -53,7 +51,7 @@ def babies_counted(population: Population) -> pd.DataFrame:
     return pd.DataFrame([row])
 
 
-def _rates(population: Population, variable: str, groups: Groups) -> pd.DataFrame:
+def _rates(variable: str, population: Population, groups: Groups) -> pd.DataFrame:
     born, tables = number_born(population), []
     for kind, (least, most) in KINDS.items():
         is_kind = (born >= least) & (born <= most)

@@ -11,9 +11,11 @@ from multibirth.arrays import Flags, Floats, Integers, combine
 from multibirth.counts.table import (
     BABIES,
     BOYS,
+    DAY,
     ELIGIBLE,
     EVENT,
     GIRLS,
+    MOTHER,
     ORDER,
     RECORDS,
     STRATUM,
@@ -41,8 +43,6 @@ from multibirth.study.coding import Coding
 from multibirth.study.records import Filter
 from multibirth.study.variable import Variable
 
-MOTHER = ".mother"  # the delivery key without its date
-DAY = ".day"  # that date, shifted by a secret number of days for each mother
 EVENTS = ".events"  # how many of a grouped row's records are events
 FILTER = ".filter"  # the number, from 1, of the filter that removed the row, or 0
 MAX_COUNT = 10**12
@@ -166,6 +166,8 @@ class Coder:
                 codes_at_fault.setdefault(shown, []).append(code)
         for fault, codes in codes_at_fault.items():
             self._report(heading, np.flatnonzero(among)[np.isin(cells.codes, codes)], fault)
+        if among.all():
+            return reading.values[cells.codes]
         values = np.full(len(among), np.nan)
         values[among] = reading.values[cells.codes]
         return values
@@ -392,7 +394,10 @@ class Coder:
         secret = np.repeat(read_identifiers(Column.of(pa.array(["day"])), self.key, "").values, len(needed))
         mother = combine([secret, *parts.values()])
         shift = combine([mother, secret]).view(np.uint64) % 1_000_000
-        return {MOTHER: np.where(incomplete, np.nan, mother), DAY: day + shift}
+        return {
+            MOTHER: np.where(incomplete, np.nan, mother),
+            DAY: (day + shift).astype(np.float32),
+        }  # exact, to 16 million
 
     def _key_part(self, column: str, cells: Column, needed: Flags) -> Floats:
         dated = column in (self._dated_keys or [])

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from multibirth.arrays import hashes_as_floats
 from multibirth.records.problems import Fault, quoted
 from multibirth.records.reading import SPREADSHEET_ERROR, Reading
-from multibirth.records.table import SPACE, Column, matches
+from multibirth.records.table import SPACE, Column, words_match
 from multibirth.study.spelling import tidy
 from multibirth.study.vocabulary import UNKNOWN
 
@@ -18,15 +18,16 @@ _PLACEHOLDERS = pa.array(["", *(word.lower() for word in UNKNOWN if word not in 
 def read_identifiers(column: Column, key: str, role: str) -> Reading:
     """Case and stray spaces do not count, nor does the .0 of 7.0. Leading zeros do: 007 is not 7."""
     words = pc.utf8_lower(column.words)
-    untidy = matches(words, rf"{SPACE}|[^!-~]|[\"']|[.,]0+$")
+    untidy = words_match(words, rf"{SPACE}|[^!-~]|[\"']|[.,]0+$")
     if untidy.any():
         tidied = pc.replace_substring_regex(
             pa.array(map(tidy, words.filter(untidy).to_pylist()), pa.string()), r"^(\d+)(\.0+|,00?)$", r"\1"
         )
         words = pc.replace_with_mask(words, untidy, tidied)
-    reading = Reading(hashes_as_floats(pd.util.hash_array(words.to_numpy(False), hash_key=key, categorize=False)))
+    encoded = words.cast(pa.binary()).to_numpy(zero_copy_only=False)
+    reading = Reading(hashes_as_floats(pd.util.hash_array(encoded, hash_key=key, categorize=False)))
     absent = pc.is_in(words, _PLACEHOLDERS).to_numpy(zero_copy_only=False) | column.among(column.unknown)
-    absent |= matches(words, SPREADSHEET_ERROR)
+    absent |= words_match(words, SPREADSHEET_ERROR)
 
     def refuse(word: str) -> Fault:
         if "e+" in word.lower():
@@ -38,4 +39,4 @@ def read_identifiers(column: Column, key: str, role: str) -> Reading:
             f"{shown}, so the row's {role} is unknown.", "Fill it in, or leave the row out with records.filters."
         )
 
-    return reading.read_each(column, np.flatnonzero(absent | matches(words, r"^\d[.,]\d+e\+\d+$|\x{fffd}")), refuse)
+    return reading.read_each(column, np.flatnonzero(absent | words_match(words, r"^\d[.,]\d+e\+\d+$|\x{fffd}")), refuse)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from multibirth.arrays import Flags, Integers
-from multibirth.records.table import BLANK, Batch, matches
+from multibirth.records.table import BLANK, Batch, matches, words_match
 from multibirth.study.spelling import fold_heading
 
 RECORD, EMPTY, TOTALS, HEADINGS, NOTE = range(5)
@@ -37,7 +37,11 @@ def classify(batch: Batch, headings: list[str], used: list[int], no_outcome: Fla
     cells = batch.cells[first]
     # An unused first column is often an identifier, whose distinct cells are not worth finding.
     raw = first not in used and pa.types.is_string(cells.type)
-    starts_oddly = matches(cells.fill_null(""), start) if raw else batch.column(first).matches(start)
+    starts_oddly = (matches if headings[first].strip().isdecimal() else words_match)(
+        cells.fill_null("") if raw else batch.column(first).words, start
+    )
+    if not raw:
+        starts_oddly = starts_oddly[batch.column(first).codes]
     doubted = np.flatnonzero(no_outcome | starts_oddly | grouped)
     if len(doubted):
         positions = [at for at in sorted(batch.cells) if at < len(headings)]

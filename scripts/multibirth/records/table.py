@@ -1,7 +1,8 @@
 """What every file format is read into: headings, and batches of rows whose cells are text."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from multibirth.arrays import Flags, Integers
+from multibirth.arrays import Flags, Integers, group_rows
 from multibirth.records.problems import Unreadable, as_yaml_list, quoted
 from multibirth.study.spelling import fold
 
@@ -72,6 +73,31 @@ class Batch:
         cells = {at: self.cells[at].take(indices) for at in (self.cells if positions is None else positions)}
         return Batch(self.rows[chosen], cells, self.labels, self.unknown)
 
+    def without_repeats(self, positions: list[int]) -> "tuple[Batch, Integers, Integers]":
+        """The distinct rows of these columns, with `group_rows` of them."""
+        columns = {at: self.column(at) for at in positions}
+        groups, first = group_rows(column.codes for column in columns.values())
+        distinct = self.take(first, positions)
+        # Every word is still there, so none need be found again.
+        distinct._columns = {at: replace(column, codes=column.codes[first]) for at, column in columns.items()}
+        return distinct, groups, first
+
+
+def read_ahead(batches: Iterator[Batch], positions: list[int]) -> Iterator[Batch]:
+    """The next batch is read, and these columns' words are found, while this one is in use."""
+
+    def prepared() -> Batch | None:
+        if batch := next(batches, None):
+            for position in positions:
+                batch.column(position)
+        return batch
+
+    with ThreadPoolExecutor(1) as reader:
+        ahead = reader.submit(prepared)
+        while batch := ahead.result():
+            ahead = reader.submit(prepared)
+            yield batch
+
 
 @dataclass(frozen=True)
 class RecordTable:
@@ -106,6 +132,13 @@ def cells_of(values: Sequence[Any]) -> pa.Array:
 
 def matches(words: pa.Array, pattern: str) -> Flags:
     return pc.match_substring_regex(words, pattern, ignore_case=True).to_numpy(zero_copy_only=False)
+
+
+def words_match(words: pa.Array, pattern: str) -> Flags:
+    """For a pattern that no run of digits matches. Most identifiers are such runs, and are passed over."""
+    found = ~pc.ascii_is_decimal(words).to_numpy(zero_copy_only=False)
+    found[found] = matches(words.filter(found), pattern)
+    return found
 
 
 def as_text(cells: pa.Array) -> pa.Array:

@@ -1,5 +1,6 @@
 """Terms as result tables hold them. They become text only as they are written, so that nothing parses them back."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Self
 
@@ -31,6 +32,9 @@ class Product:
     @property
     def variables(self) -> Term:
         return tuple(factor.variable for factor in self.factors)
+
+    def involves(self, variables: Container[str]) -> bool:
+        return any(name in variables for name in self.variables)
 
     def __str__(self) -> str:
         return ":".join(map(str, self.factors)) or "intercept"

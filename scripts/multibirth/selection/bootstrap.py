@@ -1,7 +1,7 @@
 """A seeded bootstrap, drawn from the counts so that its cost follows the patterns."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,67 +11,79 @@ from multibirth.models.fit import Fit, likelihood, supremum
 from multibirth.models.likelihoods import Binomial, Jeffreys
 from multibirth.models.optimism import area_in_new_records
 from multibirth.models.population import content_of
+from multibirth.models.ranks import Ranks
 from multibirth.models.roc import Roc
 from multibirth.models.sample import Sample
 from multibirth.models.solver import maximise
-from multibirth.progress import counting
+from multibirth.parallel import BLOCK, side_by_side
+from multibirth.progress import progress_bar
 from multibirth.refusal import Refusal
 from multibirth.results.terms import Formula
 from multibirth.selection.search import Search
 
+AT_ONCE = 16  # resamples between steps of the progress bar
 
-@dataclass
-class Replicates:
-    """What the resamples show for one link."""
 
-    fit: Fit
-    search: Search | None  # if the models are to be ranked
-    areas: list[tuple[float, float]] = field(default_factory=list)  # in the resample, and back in the records
-    wins: Counter[Formula] = field(default_factory=Counter)
+class Replicate(NamedTuple):
+    """What one resample shows for one link."""
 
-    def add(self, resample: Sample) -> None:
-        fit, link = self.fit, self.fit.link
-        if self.search:
-            best = replace(self.search, sample=resample, fitted={}, original=self.search).winner()
-            self.wins[Formula.of(best.terms)] += 1
-        if not resample.analysis.predicts:
-            return
-        objective = likelihood(resample, link)
-        if fit.method == "firth" and isinstance(objective, Binomial):
-            maximum = maximise(Jeffreys(objective), fit.maximum.coefficients)
-        else:
-            maximum = supremum(resample, link, start=fit.maximum.coefficients)
-        if maximum.converged:
-            eta = resample.scaled @ maximum.coefficients
-            self.areas.append((Roc.of(resample, eta).auc, Roc.of(fit.sample, eta).auc))
-
-    def tables(self) -> Tables:
-        wins = pd.DataFrame(self.wins.most_common(), columns=["model", "wins"])
-        tables = {"bootstrap_selection": wins.assign(share=wins["wins"] / self.wins.total())}
-        if self.areas:
-            inside, outside = np.array(self.areas).T
-            apparent, optimism = Roc.of(self.fit.sample, self.fit.fitted).auc, (inside - outside).mean()
-            # The resamples' percentiles miss how far optimism itself varies, and with few events that is most of it.
-            error = float(inside.std(ddof=1))
-            new = area_in_new_records(self.fit, apparent, max(error, Roc.of(self.fit.sample, self.fit.fitted).error()))
-            low, high = min(new["auc_new_low"], apparent - optimism), max(new["auc_new_high"], apparent - optimism)
-            row = {"auc": apparent, "optimism": optimism, "corrected_auc": apparent - optimism}
-            tables["bootstrap_auc"] = pd.DataFrame(
-                [row | {"conf_low": low, "conf_high": high, "replicates": len(inside)}]
-            )
-        return tables
+    winner: Formula | None
+    areas: tuple[float, float] | None  # in the resample, and back in the records
 
 
 def bootstrap_tables(sample: Sample, fits: list[Fit], replicates: int, seed: int, selection: bool) -> Tables:
-    found = [Replicates(fit, Search(sample, fit.link) if selection else None) for fit in fits]
-    random, strata = np.random.default_rng(seed), sample.units.strata_in_order(content_of(sample.cells))
-    for _ in counting("resampling", "resamples", replicates):
+    searches = [Search(sample, fit.link, fit) if selection else None for fit in fits]
+    for search in filter(None, searches):
+        search.winner()  # each resample reads from these, and none then writes
+    strata = sample.units.strata_in_order(content_of(sample.cells))
+
+    def of_resample(random: np.random.Generator) -> list[Replicate]:
         try:
-            resample = sample.reweighted(sample.units.resample(random, strata, rescaled=sample.design.is_survey))
+            resample = sample.resampled(sample.units.resample(random, strata, rescaled=sample.design.is_survey))
             if resample.events.any() and resample.others.any():
-                for each in found:
-                    each.add(resample)
+                return [replicate(resample, fit, search) for fit, search in zip(fits, searches, strict=True)]
         except Refusal:
-            # A resample that cannot be fitted is no fault of the study. The tables say how many were used.
-            continue
-    return by_link((each.fit.link.name, each.tables()) for each in found)
+            pass  # no fault of the study. The tables say how many resamples were used
+        return []
+
+    # Each resample has a stream of its own, so it is the same whichever core draws it.
+    streams, found = np.random.default_rng(seed).spawn(replicates), list[list[Replicate]]()
+    # Small fits spend their time in Python, where threads only hold each other up.
+    each_of = side_by_side if len(sample.scaled) > BLOCK else map
+    with progress_bar("resampling", "resamples", replicates) as advance:
+        for start in range(0, replicates, AT_ONCE):
+            found += filter(None, each_of(of_resample, some := streams[start : start + AT_ONCE]))
+            advance(len(some))
+    return by_link((fit.link.name, _tables(fit, [each[at] for each in found])) for at, fit in enumerate(fits))
+
+
+def replicate(resample: Sample, fit: Fit, original: Search | None) -> Replicate:
+    winner, maximum = None, None
+    if original:
+        search = Search(resample, fit.link, fit, original=original)
+        winner, maximum = Formula.of(search.winner().terms), search.fitted[tuple(resample.basis.terms)].maximum
+    if not resample.analysis.predicts:
+        return Replicate(winner, None)
+    if isinstance(objective := likelihood(resample, fit.link), Binomial) and fit.method == "firth":
+        maximum = maximise(Jeffreys(objective), fit.maximum.coefficients)
+    maximum = maximum or supremum(resample, fit.link, start=fit.maximum.coefficients)
+    if not maximum.converged:
+        return Replicate(winner, None)
+    ranks = Ranks.of(resample.scaled @ maximum.coefficients)
+    return Replicate(winner, (Roc.of(resample, ranks).auc, Roc.of(fit.sample, ranks).auc))
+
+
+def _tables(fit: Fit, found: list[Replicate]) -> Tables:
+    counted = Counter(each.winner for each in found if each.winner is not None)
+    wins = pd.DataFrame(counted.most_common(), columns=["model", "wins"])
+    tables = {"bootstrap_selection": wins.assign(share=wins["wins"] / counted.total())}
+    if areas := [each.areas for each in found if each.areas]:
+        (inside, outside), roc = np.array(areas).T, Roc.of(fit.sample, fit.ranks)
+        optimism = (inside - outside).mean()
+        # The resamples' percentiles miss how far optimism itself varies, and with few events that is most of it.
+        new = area_in_new_records(fit, roc.auc, max(float(inside.std(ddof=1)), roc.error()))
+        corrected = roc.auc - optimism
+        row = {"auc": roc.auc, "optimism": optimism, "corrected_auc": corrected}
+        row |= {"conf_low": min(new["auc_new_low"], corrected), "conf_high": max(new["auc_new_high"], corrected)}
+        tables["bootstrap_auc"] = pd.DataFrame([row | {"replicates": len(inside)}])
+    return tables

@@ -7,15 +7,22 @@ from functools import cached_property
 
 import numpy as np
 
-from multibirth.models.fit import supremum
-from multibirth.models.information import Clustering, clustering, minus_twice_log_likelihood, parameter_count
+from multibirth.models.fit import Fit, supremum
+from multibirth.models.information import (
+    Clustering,
+    clustering,
+    clustering_of,
+    minus_twice_log_likelihood,
+    parameter_count,
+)
 from multibirth.models.links import Link
 from multibirth.models.nested import warm_start
+from multibirth.models.patterns import Patterns
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
 from multibirth.refusal import Refusal
 from multibirth.results.terms import Formula
-from multibirth.study.formula import Term, margins
+from multibirth.study.formula import Term, margins, variables_of
 
 LIST_ALL_UP_TO = 1024
 BEST_KEPT = 20
@@ -48,15 +55,19 @@ def admissible(terms: list[Term]) -> list[list[Term]] | None:
 class Search:
     sample: Sample
     link: Link
+    whole: Fit | None = None  # of all the terms to the records themselves, if it has been made
     fitted: dict[tuple[Term, ...], Candidate] = field(default_factory=dict)
     original: "Search | None" = None  # where the sample is a resample, the search of the records themselves
     advance: Callable[[int], object] = lambda _: None  # told of each model fitted
+    nested: list[Patterns] = field(default_factory=list, init=False)
 
     @cached_property
     def clusters(self) -> Clustering | None:
         """Design effects belong to the design, so a resample keeps those of the records."""
         if self.original:
             return self.original.clusters
+        if self.whole:
+            return clustering_of(self.whole)
         if self.sample.design.criterion != "QIC":
             return None
         return clustering(self.sample, self.link, supremum(self.sample, self.link))
@@ -70,7 +81,7 @@ class Search:
         if subsets is None:
             return self.best(terms, BEST_KEPT)
         found = []
-        for subset in sorted(subsets, key=len, reverse=True):
+        for subset in reversed(subsets):
             wider = (self.fitted.get(tuple(t for t in terms if t in subset or t == added)) for added in terms)
             found.append(self._fit(subset, min(filter(None, wider), key=lambda c: c.deviance, default=None)))
         return sorted(found, key=_rank)
@@ -78,8 +89,7 @@ class Search:
     def _fit(self, terms: list[Term], parent: Candidate | None) -> Candidate:
         if tuple(terms) not in self.fitted:
             columns = self.sample.columns(terms)
-            start = warm_start(parent.maximum, [parent.columns.index(c) for c in columns]) if parent else None
-            maximum = supremum(self.sample, self.link, columns, start)
+            maximum = self._maximum(columns, terms, parent)
             if not maximum.converged:
                 raise Refusal(
                     f"The {self.link.name} fit of {Formula.of(terms)} did not converge, so the models cannot be "
@@ -93,6 +103,26 @@ class Search:
             self.fitted[tuple(terms)] = Candidate(terms, columns, maximum, deviance, effective_parameters)
             self.advance(1)
         return self.fitted[tuple(terms)]
+
+    def _maximum(self, columns: list[int], terms: list[Term], parent: Candidate | None) -> Maximum:
+        start = None
+        if parent:
+            start = warm_start(parent.maximum, [parent.columns.index(column) for column in columns])
+        elif self.whole and not self.original and len(columns) == len(self.sample.basis.kept):
+            return self.whole.unpenalised
+        elif self.whole:
+            start = warm_start(self.whole.unpenalised, columns)
+        return supremum(self.sample, self.link, columns, start, self._patterns(terms, columns))
+
+    def _patterns(self, terms: list[Term], columns: list[int]) -> Patterns:
+        """Models are visited from the widest inwards, so each merges the patterns of one visited just before."""
+        variables = set(variables_of(terms))
+        while self.nested and not variables <= self.nested[-1].codes.keys():
+            self.nested.pop()
+        wider = self.nested[-1] if self.nested else None
+        if (patterns := self.sample.patterns_of(columns, wider)) is not wider:
+            self.nested.append(patterns)
+        return patterns
 
     def best(self, terms: list[Term], kept: int) -> list[Candidate]:
         """Dropping terms never improves the fit, so a model's deviance bounds that of every model inside it."""

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from multibirth.arrays import Tables, by_link
+from multibirth.models.fit import Fit
 from multibirth.models.links import LINKS
 from multibirth.models.sample import Sample
 from multibirth.models.separation import separating_columns
@@ -13,15 +14,18 @@ from multibirth.selection.search import Search, admissible
 from multibirth.study.formula import Term
 
 
-def selection_tables(sample: Sample) -> Tables:
+def selection_tables(sample: Sample, fits: list[Fit]) -> Tables:
     """`selection` ranks the subsets of all terms, and `selection_main` those of the main effects, as the paper did."""
     terms = sample.basis.terms
     sets: dict[str, list[Term]] = {"selection": terms, "selection_main": [term for term in terms if len(term) == 1]}
     with progress_bar("ranking", "models") as advance:
-        searches = [Search(sample, LINKS[name], advance=advance) for name in sample.analysis.links]
-        return by_link(
-            (each.link.name, {name: _table(each, chosen) for name, chosen in sets.items()}) for each in searches
-        )
+
+        def of_link(link: str) -> tuple[str, Tables]:
+            whole = next((fit for fit in fits if fit.link.name == link), None)
+            search = Search(sample, LINKS[link], whole, advance=advance)
+            return link, {name: _table(search, chosen) for name, chosen in sets.items()}
+
+        return by_link(map(of_link, sample.analysis.links))
 
 
 def _table(search: Search, terms: list[Term]) -> pd.DataFrame:

@@ -20,7 +20,7 @@ def boxes(sample: Sample) -> pd.DataFrame:
     for variable in list(sample.quartiles)[:1]:
         for event in (False, True):
             chosen = sample.is_event == event
-            values, place = np.unique(sample.cells[variable].to_numpy()[chosen], return_inverse=True)
+            place, values = pd.factorize(sample.cells[variable].to_numpy()[chosen], sort=True)
             held, weighted_count = (
                 np.bincount(place, part[chosen]).astype(float) for part in (sample.deliveries, sample.weighted_count)
             )

@@ -9,7 +9,7 @@ from multibirth.arrays import Tables, quantiles, to_digits
 from multibirth.counts.table import AGE_BAND, ELIGIBLE, EVENT, RECORDS, Counts
 from multibirth.models.population import Population
 from multibirth.models.sample import Sample
-from multibirth.rates.groups import Groups, everyone, variable_groups
+from multibirth.rates.groups import Coarse, Groups, everyone, variable_groups
 from multibirth.rates.intervals import association_test, rates_by
 from multibirth.rates.plurality import babies_counted, plurality_tables
 from multibirth.rates.standardised import STANDARD_MOTHERS, ByAge
@@ -25,20 +25,23 @@ MOST_JOINED = 0.02  # of the largest group: so few more records hardly move its 
 
 def description_tables(counts: Counts, analysis: Analysis, sample: Sample | None) -> Tables:
     """`sample` is the model's, if the study has one."""
-    population = Population.known(counts, analysis, [])
+    is_complete = sample and len(sample.cells) == len(counts.cells)
+    population = sample if sample and is_complete else Population.known(counts, analysis, [])
     groups = variable_groups(population)
     to_share = {name: _with_few_unknown_joined(each, population) for name, each in groups.items()}
-    rates = _rates(population, groups)
-    shared_rates = rates if all(to_share[name] is groups[name] for name in groups) else _rates(population, to_share)
+    coarse = {name: Coarse.of(population, each) for name, each in ({EVERYONE: everyone(population)} | groups).items()}
+    joined = {name: Coarse.of(population, each) for name, each in to_share.items() if each is not groups[name]}
+    rates = _rates(coarse)
+    shared_rates = _rates(coarse | joined) if joined else rates
     countable = [name for name in counts.variables if _is_countable(population.cells[name])]
     tables = {
         "flow": _flow(sample or population, len(population.exclusions) - 1),
         "missing": _missing(counts),
         "rates": rates,
-        **plurality_tables(population, groups),
+        **plurality_tables(population, coarse),
         "private/standard_rate": _standard_rate(population),
         "two_way_rates": _two_way_rates(population, groups) if analysis.design.is_survey else pd.DataFrame(),
-        "association_tests": _tests(population, groups),
+        "association_tests": _tests(coarse),
         "characteristics": _characteristics(population),
         "private/babies": babies_counted(population),
         "private/rates_to_share": shared_rates.join(_beside_the_model(population, to_share)),
@@ -74,9 +77,8 @@ def _standard_rate(population: Population) -> pd.DataFrame:
     """For comparison with other sites."""
     if AGE_BAND not in population.cells or not population.design.gives_rates:
         return pd.DataFrame()
-    by_age = ByAge.of(
-        population, everyone(population).code, population.cells[AGE_BAND].to_numpy(), len(STANDARD_MOTHERS)
-    )
+    population, band = population.coarsened(population.cells[AGE_BAND].to_numpy())
+    by_age = ByAge.of(population, everyone(population).code, band, len(STANDARD_MOTHERS))
     return pd.DataFrame(by_age.standardised(STANDARD_MOTHERS)).dropna(subset="standardised")
 
 
@@ -98,10 +100,12 @@ def _beside_the_model(population: Population, groups: dict[str, Groups]) -> pd.D
     return pd.DataFrame({"complete_nonevents": held[:, 0], "complete_events": held[:, 1], "with_unknown": joined})
 
 
-def _tests(population: Population, groups: dict[str, Groups]) -> pd.DataFrame:
+def _tests(groups: dict[str, Coarse]) -> pd.DataFrame:
     tests = []
-    for name, each in groups.items() if not population.design.is_conditional else []:
-        known = population.cells[name].notna().to_numpy()
+    for name, (population, each) in groups.items():
+        known = np.array([level != UNKNOWN for level in each.names])[each.code]
+        if population.design.is_conditional:
+            break
         if len(set(each.names) - {UNKNOWN}) > 1 and np.ptp(population.is_event[known].astype(int)):
             tests.append({"variable": name} | association_test(population, each.code, known))
     return pd.DataFrame(tests)
@@ -121,16 +125,16 @@ def _missing(counts: Counts) -> pd.DataFrame:
     return table.assign(flow_step=len(counts.flow) - 1)  # the one whose records the shares are of
 
 
-def _rates(population: Population, groups: dict[str, Groups]) -> pd.DataFrame:
+def _rates(groups: dict[str, Coarse]) -> pd.DataFrame:
     table = pd.concat(
         [
             pd.DataFrame({"variable": name, "level": each.names}).join(rates_by(population, each.code))
-            for name, each in ({EVERYONE: everyone(population)} | groups).items()
+            for name, (population, each) in groups.items()
         ],
         ignore_index=True,
     )
     table["total"] = table["events"] + table["nonevents"]
-    if not population.design.gives_rates:
+    if not groups[EVERYONE].population.design.gives_rates:
         # Here the share of events was set by the sampling, and is no rate.
         table[["rate", "std_error", "conf_low", "conf_high"]] = np.nan
     return table

@@ -53,11 +53,11 @@ class Recomputed:
         """Every candidate model and its AIC, best first."""
         if not self.study.selection:
             return {}
-        return selection_tables(self.sample)["selection"].set_index("model")["aic"].to_dict()
+        return selection_tables(self.sample, [])["selection"].set_index("model")["aic"].to_dict()
 
     @cached_property
     def _term_tests(self) -> list[Any]:
-        return list(term_tests(self.sample, self.fit.link, self.fit.unpenalised).itertuples()) if self.fit else []
+        return list(term_tests(self.fit).itertuples()) if self.fit else []
 
     def column(self, name: str) -> int | None:
         """The coefficient that a paper's name means, if it can mean only one."""

@@ -20,7 +20,7 @@ from multibirth.models.random_intercept import group_tables
 from multibirth.models.roc import roc_tables
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
-from multibirth.pipeline.table_files import Files, write_tables
+from multibirth.pipeline.table_files import Files, record_file, write_tables
 from multibirth.rates.comparisons import rate_comparisons
 from multibirth.rates.recurrence import recurrence_tables
 from multibirth.selection.bootstrap import bootstrap_tables
@@ -30,15 +30,16 @@ from multibirth.study.coding import Coding
 from multibirth.study.schema import Imputation
 from multibirth.summaries.tables import description_tables
 
-# Jobs are threads, so they can share the latest sample and need not each hold a copy.
+# Jobs are threads, so they can share the latest sample and its fits, with all that has been worked out from them.
 _latest: dict[str, Sample] = {}
+_fitted: dict[bytes, Fit] = {}
 _sampling = Lock()
 
 
 def fit_link(counts: str, analysis: Analysis, link: str, fit_file: str) -> None:
     with analysis.named_in_refusals():
         fit = fit_model(_sample(counts, analysis), LINKS[link])
-    arrays = {"naive_covariance": fit.naive_covariance, "scaled_covariance": fit.scaled_covariance}
+    arrays = {"naive_covariance": fit.naive_covariance, "stored": fit.scaled_covariance}
     stored = {"link": link, "method": fit.method, "separated": fit.separated, "maximum": asdict(fit.maximum), **arrays}
     Path(fit_file).write_text(json.dumps(stored, default=lambda array: array.tolist()))
 
@@ -75,14 +76,21 @@ def estimate_effects(counts: str, fits: list[str], analysis: Analysis, files: Fi
     write_tables("estimate_effects", estimate_tables(sample, _fits(fits, sample)), sample.counts.synthetic, files)
 
 
-def select_by_aic(counts: str, analysis: Analysis, selection: bool, files: Files) -> None:
+def select_by_aic(counts: str, fits: list[str], analysis: Analysis, selection: bool, files: Files) -> None:
     sample = _sample(counts, analysis)
-    write_tables("select_by_aic", selection_tables(sample) if selection else {}, sample.counts.synthetic, files)
+    write_tables(
+        "select_by_aic",
+        selection_tables(sample, _fits(fits, sample)) if selection else {},
+        sample.counts.synthetic,
+        files,
+    )
 
 
 def diagnose(counts: str, fits: list[str], analysis: Analysis, files: Files) -> None:
     sample = _sample(counts, analysis)
-    write_tables("diagnose", check_tables(_fits(fits, sample)), sample.counts.synthetic, files)
+    with record_file(files) as keep:
+        tables = check_tables(_fits(fits, sample), keep)
+    write_tables("diagnose", tables, sample.counts.synthetic, files)
 
 
 def trace_roc(counts: str, fits: list[str], analysis: Analysis, threshold: float | None, files: Files) -> None:
@@ -113,6 +121,7 @@ def _sample(counts: str, analysis: Analysis) -> Sample:
     with _sampling:
         if key not in _latest:
             _latest.clear()
+            _fitted.clear()
             _latest[key] = Sample.of(Counts.read(Path(counts)), analysis)
         return _latest[key]
 
@@ -121,5 +130,11 @@ def _fits(paths: list[str], sample: Sample) -> list[Fit]:
     def with_arrays(fields: dict) -> dict:
         return {name: np.array(value) if isinstance(value, list) else value for name, value in fields.items()}
 
-    stored = (json.loads(Path(path).read_bytes(), object_hook=with_arrays) for path in paths)
-    return [Fit(sample, LINKS[fit.pop("link")], maximum=Maximum(**fit.pop("maximum")), **fit) for fit in stored]
+    def read(text: bytes) -> Fit:
+        if text not in _fitted or _fitted[text].sample is not sample:
+            fit = json.loads(text, object_hook=with_arrays)
+            _fitted[text] = Fit(sample, LINKS[fit.pop("link")], maximum=Maximum(**fit.pop("maximum")), **fit)
+        return _fitted[text]
+
+    with _sampling:
+        return [read(Path(path).read_bytes()) for path in paths]

@@ -4,9 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import TextIO
@@ -84,15 +82,6 @@ class _Layout:
     is_spaced: bool  # whether a space follows the delimiter
 
     def batches(self, positions: list[int]) -> Iterator[Batch]:
-        """The next block is parsed while this one is coded."""
-        blocks = self._blocks(positions)
-        with closing(blocks), ThreadPoolExecutor(1) as parser:
-            ahead = parser.submit(next, blocks, None)
-            while (batch := ahead.result()) is not None:
-                ahead = parser.submit(next, blocks, None)
-                yield batch
-
-    def _blocks(self, positions: list[int]) -> Generator[Batch, None, None]:
         # Arrow's own streaming reader is not used: with Python callbacks it can hang when it is stopped early.
         last = 0
         with self.content.text() as file:

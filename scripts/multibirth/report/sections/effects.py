@@ -176,7 +176,7 @@ def _models_side_by_side(results: Results) -> Table:
     cells: dict[Product, dict[str, str]] = {}
     for row in found:
         models[row.model] = row
-        if row.term != INTERCEPT and not (results.lead in RATIOS and results.study.splines.keys() & row.term.variables):
+        if row.term != INTERCEPT and not (results.lead in RATIOS and row.term.involves(results.study.splines)):
             size = ratio(row, RATIOS[results.lead]) if results.lead in RATIOS else estimate(row)
             cells.setdefault(row.term, {})[row.model] = unless_hidden(row, size)[0]
     rows = [[results.term(term), *(sizes.get(name, "") for name in models)] for term, sizes in cells.items()]

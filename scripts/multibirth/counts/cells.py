@@ -1,0 +1,169 @@
+"""Cells while the records are read and merged.
+
+An identifier would give every record a cell of its own. So identifiers stand apart, in a narrow table of members.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from multibirth.arrays import Flags, Floats, Integers, combine, first_of_each, numbered_hashes
+from multibirth.counts.table import DAY, MOTHER, PLACE, RECORDS, ROW, UNIT, WHEN, WOMAN
+
+CELL = ".cell"  # int: a member's place among the cells
+IDENTIFIERS = (UNIT, MOTHER, DAY, WOMAN, WHEN)
+POSITIONS = (ROW, PLACE)
+
+
+@dataclass(frozen=True)
+class Cells:
+    values: pd.DataFrame = field(default_factory=pd.DataFrame)  # with all of a cell's records, and its first's position
+    members: pd.DataFrame = field(default_factory=pd.DataFrame)  # no columns where there is no identifier
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> Self:
+        """A cell for each row."""
+        identifiers = [name for name in IDENTIFIERS if name in rows]
+        if not identifiers:
+            return cls(rows)
+        members = {name: rows[name].to_numpy(copy=True) for name in identifiers}
+        # Only the members of a delivery or a history are ever made rows again, and so need their own positions.
+        for name in (RECORDS, *POSITIONS) if MOTHER in rows or WOMAN in rows else (RECORDS,):
+            if name in rows:
+                members[name] = pd.to_numeric(rows[name].to_numpy(copy=True), downcast="integer")
+        members[CELL] = np.arange(len(rows), dtype=np.int32)
+        return cls(rows.drop(columns=identifiers), pd.DataFrame(members, copy=False))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def of_members(self, column: Floats | pd.Series) -> Floats:
+        """A value of each cell, for each member."""
+        return np.asarray(column)[self.members[CELL].to_numpy()]
+
+    def as_rows(self, chosen: Flags | slice = slice(None)) -> pd.DataFrame:
+        """These members, each with its cell's values."""
+        members = self.members[chosen].reset_index(drop=True)
+        rows = self.values.take(members.pop(CELL).to_numpy()).reset_index(drop=True)
+        return rows.assign(**members.astype(dict.fromkeys((RECORDS, *POSITIONS), np.int64)))
+
+    def where(self, chosen: Flags) -> "Cells":
+        """These cells and their members."""
+        if chosen.all():
+            return self
+        members = self.members
+        if CELL in members:
+            members = members.assign(**{CELL: self.of_members(np.cumsum(chosen, dtype=np.int32) - 1)})
+            members = members[self.of_members(chosen)]
+        return Cells(self.values[chosen].reset_index(drop=True), members)
+
+    def with_members(self, chosen: Flags, forgotten: list[str]) -> "Cells":
+        """The cells as these members alone would make them, less the identifiers that have served their purpose."""
+        cell, size = self.members[CELL].to_numpy(), len(self)
+        own = {RECORDS: np.bincount(cell, self.members[RECORDS].to_numpy() * chosen, size).astype(np.int64)}
+        first = np.full(size, len(cell) - 1)
+        np.minimum.at(first, cell[chosen], np.flatnonzero(chosen))
+        own |= {name: self.members[name].to_numpy()[first].astype(np.int64) for name in POSITIONS}
+        left = self.members.drop(columns=forgotten)
+        members = left[chosen] if set(IDENTIFIERS) & set(left) else pd.DataFrame()
+        if WOMAN not in members:
+            members = members.drop(columns=list(POSITIONS), errors="ignore")
+        return Cells(self.values.assign(**own), members).where(own[RECORDS] > 0)
+
+    def followed_by(self, other: "Cells") -> "Cells":
+        if not len(self):
+            return other
+        members = (
+            [self.members, other.members.assign(**{CELL: other.members[CELL] + len(self)})]
+            if CELL in other.members
+            else []
+        )
+        return Cells(_stacked([self.values, other.values]), _stacked(members))
+
+    def in_order(self) -> "Cells":
+        """By their first records."""
+        order = np.argsort(self.values[ROW].to_numpy(), kind="stable")
+        members = self.members
+        if CELL in members:
+            members = members.assign(**{CELL: self.of_members(np.argsort(order).astype(np.int32))})
+        return Cells(self.values.take(order).reset_index(drop=True), members)
+
+    def moved(self, rows: int, places: int) -> "Cells":
+        """As they stand after the files before theirs."""
+
+        def move(table: pd.DataFrame) -> pd.DataFrame:
+            steps = {name: step for name, step in zip(POSITIONS, (rows, places), strict=True) if step and name in table}
+            return table.assign(**{name: table[name].astype(np.int64) + step for name, step in steps.items()})
+
+        return Cells(move(self.values), move(self.members))
+
+
+class Gatherer:
+    """Makes one cell of all that hold the same values, in order of appearance."""
+
+    def __init__(self) -> None:
+        self._hashes: Floats = np.empty(0)
+        self._records: Integers = np.empty(0, np.int64)
+        self._values: list[pd.DataFrame] = []
+        self._members: list[pd.DataFrame] = []
+        self._waiting: list[tuple[Cells, Floats]] = []
+
+    def __len__(self) -> int:
+        """The distinct cells, but for those that wait."""
+        return len(self._hashes)
+
+    def add(self, cells: Cells) -> None:
+        if not len(cells):
+            return
+        held = (column for name, column in cells.values.items() if name not in (RECORDS, *POSITIONS))
+        self._waiting.append((cells, combine(map(_as_numbers, held))))
+        # Waiting until the cells would double keeps the work linear where few are alike.
+        if sum(len(each) for each, _ in self._waiting) > len(self) + 100_000:
+            self._gather()
+
+    def cells(self) -> Cells:
+        self._gather()
+        if not self._values:
+            return Cells()
+        self._values, self._members = [_stacked(self._values)], [_stacked(self._members)]
+        return Cells(self._values[0].assign(**{RECORDS: self._records.copy()}), self._members[0])
+
+    def _gather(self) -> None:
+        hashes = np.concatenate([self._hashes, *(each for _, each in self._waiting)])
+        cell, start = numbered_hashes(hashes), len(self)
+        is_first = np.zeros(len(cell), bool)
+        is_first[first_of_each(cell)] = True
+        self._hashes = hashes[is_first]
+        self._records = np.pad(self._records, (0, len(self) - start))
+        while self._waiting:
+            cells, _ = self._waiting.pop(0)
+            own = slice(start, start := start + len(cells))
+            np.add.at(self._records, cell[own], cells.values[RECORDS].to_numpy())
+            self._values.append(cells.values if is_first[own].all() else cells.values[is_first[own]])
+            if CELL in cells.members:
+                self._members.append(
+                    cells.members.assign(**{CELL: cells.of_members(cell[own].astype(np.int32, copy=False))})
+                )
+
+
+def gathered(pieces: Iterable[Cells]) -> Cells:
+    gatherer = Gatherer()
+    for cells in pieces:
+        gatherer.add(cells)
+    return gatherer.cells()
+
+
+def _as_numbers(column: pd.Series) -> Floats:
+    return (column.cat.codes if column.dtype == "category" else column).to_numpy()
+
+
+def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """A column at a time, so that the tables are never held twice."""
+    if len(tables) < 2:
+        return tables[0].reset_index(drop=True) if tables else pd.DataFrame()
+    pieces = {name: [table[name] for table in tables] for name in tables[0]}
+    tables.clear()
+    return pd.DataFrame({name: pd.concat(pieces.pop(name), ignore_index=True) for name in list(pieces)}, copy=False)

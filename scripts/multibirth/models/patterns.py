@@ -1,0 +1,42 @@
+"""A smaller model tells fewer patterns apart, and is fitted to those."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from multibirth.arrays import Floats, Integers, group_rows
+
+FEWEST_WORTH_MERGING = 2000
+SPARSEST = 50  # possible patterns for each that occurs. With more, few would merge
+
+
+@dataclass(frozen=True)
+class Patterns:
+    codes: dict[str, Integers]  # of each variable's values, from 0
+    first: Integers | None  # the first of the sample's own patterns in each of these. None if they are its own
+    events: Floats
+    others: Floats
+
+    def of(self, variables: set[str]) -> "Patterns":
+        """Merged where only other variables part them."""
+        codes = {name: each for name, each in self.codes.items() if name in variables}
+        size, possible = len(self.events), math.prod(int(each.max()) + 1 for each in codes.values())
+        if len(codes) == len(self.codes) or size < FEWEST_WORTH_MERGING or possible > SPARSEST * size:
+            return self
+        group, first = group_rows(codes.values() or [np.zeros(size, np.int8)])
+        return Patterns(
+            {name: each[first] for name, each in codes.items()},
+            first if self.first is None else self.first[first],
+            np.bincount(group, self.events),
+            np.bincount(group, self.others),
+        )
+
+    def rows_of(self, x: Floats, columns: list[int]) -> Floats:
+        """These columns of the sample's matrix."""
+        if self.first is None:
+            return x if len(columns) == x.shape[1] else x[:, columns]
+        rows = np.empty((len(self.first), len(columns)), order="F")
+        for place, column in enumerate(columns):
+            x[:, column].take(self.first, out=rows[:, place], mode="clip")
+        return rows

@@ -1,0 +1,68 @@
+"""Share work among the cores. How it is cut up never depends on their number, so neither does any result."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import Any, TypeVar
+
+BLOCK = 32_768  # rows at a time. More spill from the cache; with fewer, threads spend their time trading the GIL
+MOST_CORES = 4
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_helpers = ThreadPoolExecutor()
+_cores = 1
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def use_cores(cores: int) -> None:
+    global _helpers, _cores
+    _cores = min(cores, usable_cores())
+    _helpers = ThreadPoolExecutor(max(_cores - 1, 1))
+
+
+def side_by_side(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """The caller does whatever no helper has begun, so it never waits for one that is busy with other work."""
+    items = list(items)
+    if _cores < 2 or len(items) < 2:
+        return list(map(function, items))
+    results: list[Any] = [None] * len(items)
+    places = deque(range(len(items)))
+
+    def work() -> None:
+        while True:
+            try:
+                place = places.popleft()
+            except IndexError:
+                return
+            try:
+                results[place] = function(items[place])
+            except BaseException:
+                places.clear()
+                raise
+
+    helping = [_helpers.submit(copy_context().run, work) for _ in range(min(len(items), _cores) - 1)]
+    work()
+    for helper in helping:
+        if not helper.cancel():
+            helper.result()
+    return results
+
+
+def blocks(rows: int) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, max(rows, 1), BLOCK)]
+
+
+def summed(function: Callable[[slice], Any], rows: int) -> Any:
+    """Over blocks of rows. A function that gives a tuple gets the sum of each of its items."""
+    parts = side_by_side(function, blocks(rows))
+    return [sum(each) for each in zip(*parts, strict=True)] if isinstance(parts[0], tuple) else sum(parts)
+
+
+use_cores(MOST_CORES)
