@@ -16,10 +16,12 @@ sys.path.insert(0, str(Path(workflow.basedir, "scripts")))
 
 from multibirth.pipeline import steps
 from multibirth.pipeline.failures import job
+from multibirth.pipeline.process import stop_polling
 from multibirth.pipeline.provenance import record_study
 from multibirth.pipeline.session import Session
 
 session = Session(config, Path(workflow.basedir))
+stop_polling(workflow.scheduling_settings)
 
 
 wildcard_constraints:
@@ -58,7 +60,7 @@ rule exports:
 
 
 onstart:
-    session.start()
+    session.start(workflow.resource_settings.cores or 1)
 
 
 onsuccess:

@@ -85,12 +85,16 @@ def numbered_hashes(hashes: NDArray) -> Integers:
     is_new[1:] = keys[1:] != keys[:-1]
     del keys
     first = np.empty(size, np.uint32)
-    first[order] = order[is_new][np.cumsum(is_new, dtype=np.int32) - 1]
+    starts = np.flatnonzero(is_new)
+    first[order] = np.repeat(order[starts], np.diff(starts, append=size))
+    del order, starts
     # A few differ in those first bits alone.
     strays = np.flatnonzero(hashes[first] != hashes)
     group = numbered(hashes[strays])
     first[strays] = strays[first_of_each(group)][group]
-    return (np.cumsum(first == row, dtype=np.int32) - 1)[first]
+    firsts, number = np.flatnonzero(first == row), np.empty(size, np.int32)
+    number[firsts] = row[: len(firsts)]
+    return number[first]
 
 
 def group_rows(columns: Iterable[NDArray]) -> tuple[Integers, Integers]:
@@ -108,12 +112,11 @@ def group_rows(columns: Iterable[NDArray]) -> tuple[Integers, Integers]:
         group = numbered_hashes(pd.util.hash_array(key)).astype(np.intp, copy=False)
         return group, first_of_each(group)
     # Few enough keys are possible for each to have a place in a table.
-    row = np.arange(len(key), dtype=np.int32)
-    table = np.full(span, len(key), np.int32)
-    np.minimum.at(table, key, row)
-    first = table[key]
-    is_first = first == row
-    return (np.cumsum(is_first) - 1)[first], np.flatnonzero(is_first)
+    table = np.full(span, -1, np.int32)
+    table[key[::-1]] = np.arange(len(key) - 1, -1, -1, dtype=np.int32)  # the last written is kept
+    first = np.sort(table[table >= 0]).astype(np.intp)
+    table[key[first]] = np.arange(len(first), dtype=np.int32)
+    return table.take(key).astype(np.intp), first
 
 
 def first_of_each(group: Integers) -> Integers:
@@ -154,9 +157,9 @@ def gram(x: Floats, weights: Floats) -> Floats:
     """X'WX, for weights that are not negative."""
 
     def of_block(block: slice) -> Floats:
-        # A product with its own transpose takes half the work.
+        # A product with its own transpose takes half the work. For so small a result, `@` would keep the GIL.
         scaled = x[block] * np.sqrt(np.maximum(weights[block], 0))[:, None]
-        return scaled.T @ scaled
+        return np.dot(scaled.T, scaled)
 
     return summed(of_block, len(x))
 
@@ -170,9 +173,11 @@ def combine(columns: Iterable[NDArray]) -> Floats:
     """One hash for each row of several."""
     mixed: Any = np.uint64(0)
     for column in columns:
-        values = column + 0.0  # which makes -0 into 0
+        values = np.add(column, 0.0, dtype=float)  # which makes -0 into 0
         values[np.isnan(values)] = np.pi
-        mixed = pd.util.hash_array(mixed * np.uint64(3) + values.astype(float, copy=False).view(np.uint64))
+        bits = values.view(np.uint64)
+        bits += mixed * np.uint64(3)
+        mixed = pd.util.hash_array(bits)
     return hashes_as_floats(mixed)
 
 

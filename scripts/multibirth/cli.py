@@ -10,12 +10,14 @@ from multibirth.pipeline.inputs import audit_name, study_name
 from multibirth.pipeline.interrupt import STOPPED
 from multibirth.pipeline.launch import run_workflow
 from multibirth.pipeline.outputs import Outputs
+from multibirth.pipeline.process import tune_process
 from multibirth.refusal import cause
 from multibirth.study.answers import Answers
 
 
 def main() -> None:
     arguments = _parser().parse_args()
+    tune_process()
     try:
         sys.exit(arguments.command(arguments))
     except Exception as error:

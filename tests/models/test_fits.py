@@ -7,7 +7,7 @@ from scipy.optimize import linprog
 import multibirth
 from multibirth import Refusal
 from multibirth.arrays import quantiles
-from multibirth.models import fit, glm, solver
+from multibirth.models import glm, solver
 from registers import analyse_plain, ward, write_study
 
 FAMILIES = {"logit": sm.families.links.Logit, "probit": sm.families.links.Probit, "cloglog": sm.families.links.CLogLog}
@@ -122,12 +122,12 @@ def test_a_fit_that_does_not_converge_gives_no_estimates(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("fault", ["estimates", "errors"])
 def test_a_difference_between_statsmodels_and_our_solver_stops_the_run(fault, tmp_path, monkeypatch):
-    def shifted(*arguments):
-        for estimates, covariance in glm.glm_estimates(*arguments):
+    def shifted(*arguments, unshifted=glm.glm_estimates):
+        for estimates, covariance in unshifted(*arguments):
             (estimates if fault == "estimates" else covariance)[1] *= 1.0001
             yield estimates, covariance
 
-    monkeypatch.setattr(fit, "glm_estimates", shifted)
+    monkeypatch.setattr(glm, "glm_estimates", shifted)
     with pytest.raises(Refusal, match="disagree on the logit fit"):
         multibirth.analyse(write_study(tmp_path, ward()))
 

@@ -9,6 +9,7 @@ rule diagnose:
         "results/{study}/logs/diagnose.log",
     benchmark:
         "results/{study}/logs/diagnose.tsv"
+    priority: 4
     resources:
         mem_mb=4000,
         runtime=30,

@@ -30,6 +30,7 @@ rule describe_records:
         "results/{study}/logs/describe_records.log",
     benchmark:
         "results/{study}/logs/describe_records.tsv"
+    priority: 1
     resources:
         mem_mb=2000,
         runtime=15,
@@ -51,6 +52,7 @@ rule estimate_effects:
         "results/{study}/logs/estimate_effects.log",
     benchmark:
         "results/{study}/logs/estimate_effects.tsv"
+    priority: 3
     resources:
         mem_mb=4000,
         runtime=30,
@@ -72,6 +74,7 @@ rule select_by_aic:
         "results/{study}/logs/select_by_aic.log",
     benchmark:
         "results/{study}/logs/select_by_aic.tsv"
+    priority: 2
     resources:
         mem_mb=4000,
         runtime=120,

@@ -30,6 +30,7 @@ rule bootstrap:
         "results/{study}/logs/bootstrap.log",
     benchmark:
         "results/{study}/logs/bootstrap.tsv"
+    priority: 5
     resources:
         mem_mb=4000,
         runtime=240,
@@ -51,6 +52,7 @@ rule impute:
         "results/{study}/logs/impute.log",
     benchmark:
         "results/{study}/logs/impute.tsv"
+    priority: 5
     resources:
         mem_mb=4000,
         runtime=240,

@@ -1,7 +1,7 @@
 """The columns of a model, for the records or for any other values."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -81,12 +81,13 @@ class Basis:
         """Rows of the model matrix, or their derivative by one variable. A row that cannot be estimated is NaN."""
         rows = np.broadcast_shapes(*(np.shape(value) for value in values.values()))[0]
         parts = {name: self._parts(name, values[name], name == slope_of) for name in self.variables}
-        matrix = np.ones((rows, len(self.all_columns)), order="F")
+        matrix = np.empty((rows, len(self.all_columns)), order="F")
         for index, column in enumerate(self.all_columns):
             if slope_of and slope_of not in column.term:
                 matrix[:, index] = 0
-            for variable, part in zip(column.term, column.parts, strict=True):
-                matrix[:, index] *= parts[variable][part]
+            else:
+                factors = [parts[variable][part] for variable, part in zip(column.term, column.parts, strict=True)]
+                matrix[:, index] = reduce(np.multiply, factors) if factors else 1
         if not self.aliases:
             return matrix
         weights = np.column_stack(list(self.aliases.values()))
@@ -113,7 +114,7 @@ def spline_knots(values: Floats, weights: Floats, df: int) -> Floats:
 def _curves(value: Floats, knots: Floats, slope: bool) -> list[Floats]:
     """The non-linear columns of a restricted cubic spline, scaled as Harrell scales them."""
     beyond = [np.maximum(value - knot, 0) for knot in knots]
-    cubes = [(3 * past**2 if slope else past**3) / (knots[-1] - knots[0]) ** 2 for past in beyond]
+    cubes = [(3 * past**2 if slope else past**2 * past) / (knots[-1] - knots[0]) ** 2 for past in beyond]
     gap = knots[-1] - knots[-2]
     return [
         cube - cubes[-2] * (knots[-1] - knot) / gap + cubes[-1] * (knots[-2] - knot) / gap

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import block_diag
 
 from multibirth.arrays import Floats, Integers, Tables, by_blocks, by_link, inner_range
 from multibirth.models.basis import Basis, spline_knots
@@ -139,10 +138,14 @@ def _spline_check(fit: Fit, name: str, knots: Floats) -> tuple[dict, pd.DataFram
 def _with_columns_added(sample: Sample, columns: Floats) -> Sample:
     width = sample.scaled.shape[1]
     added, own = standardise(np.column_stack([np.ones(len(columns)), columns]), intercept=True)
-    to_original = block_diag(sample.to_original, own[1:, 1:])
+    to_original = np.pad(sample.to_original, (0, columns.shape[1]))
+    to_original[width:, width:] = own[1:, 1:]
     if sample.basis.intercept:
         to_original[0, width:] = own[0, 1:]
-    return sample.with_columns(np.concatenate([sample.scaled.T, added.T[1:]]).T, to_original)
+    # A sandwich would otherwise make a second copy, by rows.
+    scaled = np.empty((len(columns), len(to_original)), order="C" if sample.design.has_robust_errors else "F")
+    scaled[:, :width], scaled[:, width:] = sample.scaled, added[:, 1:]
+    return sample.with_columns(scaled, to_original)
 
 
 def _maximum(wider: Sample, fit: Fit, as_fitted: Floats) -> Maximum:

@@ -5,9 +5,9 @@ from math import lgamma
 import numpy as np
 import pandas as pd
 from scipy import special
-from scipy.optimize import brentq
 
 from multibirth.arrays import Floats, Integers, group_rows
+from multibirth.loading import loaded
 from multibirth.models.inference import ALPHA
 from multibirth.models.sample import Sample
 from multibirth.refusal import Refusal
@@ -76,7 +76,9 @@ def _infer(excess: Floats, log_ways: Floats) -> dict[str, float | str]:
 
     def solve(weights: Floats, target: float) -> float:
         bound = 800 / np.abs(excess[excess != 0]).min()
-        return brentq(lambda beta: chances(beta) @ weights - target, -bound, bound, xtol=1e-13, maxiter=500)
+        return loaded("scipy.optimize").brentq(
+            lambda beta: chances(beta) @ weights - target, -bound, bound, xtol=1e-13, maxiter=500
+        )
 
     above, below = (excess >= 0).astype(float), (excess <= 0).astype(float)
     at_edge = above.all() or below.all()

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from multibirth.arrays import Floats, by_blocks, gram, quadratic_forms
+from multibirth.loading import loaded
 from multibirth.models.few_events import FewEvents
 from multibirth.models.few_groups import FewGroups
 from multibirth.models.few_units import FewUnits
-from multibirth.models.glm import glm_estimates
 from multibirth.models.inference import Errors
 from multibirth.models.likelihoods import Binomial, Jeffreys, Poisson, Squares, likelihood_of
 from multibirth.models.links import IDENTITY, LINKS, LOG, Link
@@ -22,11 +22,13 @@ from multibirth.models.sample import Sample
 from multibirth.models.scores import Scores
 from multibirth.models.separation import separating_columns, separation_refusal
 from multibirth.models.solver import Maximum, maximise
+from multibirth.parallel import BLOCK
 from multibirth.refusal import Refusal
 
 Likelihood = Binomial | Jeffreys | Poisson | Squares | Conditional
 COLLAPSED = 1e-10  # a robust variance this far below the model's own is zero, but for rounding
 AGREEMENT = 1e-6  # relative, between statsmodels' standardised estimates and errors and ours
+THINNING = 16
 FIRST_SPREAD = 0.6
 MOST_BIAS = 0.5  # in errors, for the worst contrast. Beyond it, a minimum chi-square estimate gets no interval
 MIN_GROUP = 5  # the median pattern size below which minimum chi-square is badly biased
@@ -124,6 +126,16 @@ class Fit:
     @cached_property
     def ranks(self) -> Ranks:
         return Ranks.of(self.fitted)
+
+    def within(self, columns: list[int], wider: Patterns | None = None) -> Maximum:
+        """The highest likelihood of some of its columns. The tests of terms and the ranking ask for the same ones."""
+        if (key := tuple(columns)) not in self._within:
+            self._within[key] = supremum(self.sample, self.link, columns, self.unpenalised.start_within(columns), wider)
+        return self._within[key]
+
+    @cached_property
+    def _within(self) -> dict[tuple[int, ...], Maximum]:
+        return {tuple(range(self.sample.scaled.shape[1])): self.unpenalised}
 
     @cached_property
     def null(self) -> Maximum:
@@ -253,7 +265,13 @@ def plain_supremum(
     objective = likelihood(sample, link, columns, wider)
     if start is not None and (maximum := maximise(objective, start, roughly=True)).converged:
         return maximum
-    return maximise(objective, null_start(sample, link, objective.x.shape[1]))
+    start = null_start(sample, link, objective.x.shape[1])
+    if isinstance(objective, Binomial) and len(objective.x) > 4 * BLOCK:
+        # A fit to some of the patterns lands near, for the price of one pass over them all.
+        rough = maximise(objective.thinned(THINNING), start)
+        if not rough.drifting and (maximum := maximise(objective, rough.coefficients)).converged:
+            return maximum
+    return maximise(objective, start)
 
 
 def fit_model(sample: Sample, link: Link) -> Fit:
@@ -262,7 +280,7 @@ def fit_model(sample: Sample, link: Link) -> Fit:
     if not ours.is_plain:
         return ours
     gap = np.nan
-    for coefficients, naive in glm_estimates(sample, link, ours.maximum.coefficients):
+    for coefficients, naive in loaded("multibirth.models.glm").glm_estimates(sample, link, ours.maximum.coefficients):
         if (gap := _gap(ours, coefficients, naive)) <= AGREEMENT:
             return replace(
                 ours, maximum=replace(ours.maximum, coefficients=coefficients), naive_covariance=naive, stored=None

@@ -27,6 +27,11 @@ SCORING = {
 }
 
 
+class _Block(GLM):
+    def initialize(self) -> None:
+        """A block has no use for its degrees of freedom, which would cost a singular value decomposition."""
+
+
 def glm_estimates(sample: Sample, link: Link, ours: Floats) -> Iterator[tuple[Floats, Floats]]:
     """Coefficients and their covariance: from statsmodels' own start, and then by a step of its scoring from ours.
 
@@ -38,7 +43,7 @@ def glm_estimates(sample: Sample, link: Link, ours: Floats) -> Iterator[tuple[Fl
             yield result.params, result.normalized_cov_params
 
     def of_block(block: slice) -> tuple[Floats, Floats]:
-        model = _model(sample.scaled[block], sample.events[block], sample.others[block], link)
+        model = _model(sample.scaled[block], sample.events[block], sample.others[block], link, kind=_Block)
         return model.score(ours, scale=1.0), -model.hessian(ours, scale=1.0, observed=False)
 
     with suppress(np.linalg.LinAlgError, ValueError), np.errstate(all="ignore"):
@@ -55,7 +60,9 @@ def fit_glm(
         return _model(x, sample.events, sample.others, link, offset).fit(start, scale=1.0, **SCORING)
 
 
-def _model(x: Floats | pd.DataFrame, events: Floats, others: Floats, link: Link, offset: float = 0) -> GLM:
+def _model(
+    x: Floats | pd.DataFrame, events: Floats, others: Floats, link: Link, offset: float = 0, kind: type[GLM] = GLM
+) -> GLM:
     """Rows of 0 and 1 with frequency weights keep df, AIC and BIC the records' own."""
     weights = np.concatenate([others, events])
     held = np.flatnonzero(weights)
@@ -63,4 +70,4 @@ def _model(x: Floats | pd.DataFrame, events: Floats, others: Floats, link: Link,
     rows = x.iloc[pattern].reset_index(drop=True) if isinstance(x, pd.DataFrame) else x.T.take(pattern, axis=1).T
     family = families.Binomial(LINK_CLASSES[link.name]()) if link.is_binomial else OTHER_FAMILIES[link.name]()
     offsets = np.full(len(held), offset) if offset else None
-    return GLM(outcome.astype(float), rows, family, offsets, freq_weights=weights[held], hasconst=True)
+    return kind(outcome.astype(float), rows, family, offsets, freq_weights=weights[held], hasconst=True)

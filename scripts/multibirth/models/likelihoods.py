@@ -27,9 +27,15 @@ class Binomial:
         def of_block(block: slice) -> Point:
             x = self.x[block]
             value, slope, bend = self.link.tails(x @ coefficients).of_counts(self.events[block], self.others[block])
-            return Point(float(value.sum()), slope @ x, gram(x, bend))
+            return Point(float(value.sum()), np.dot(slope, x), gram(x, bend))
 
         return Point(*summed(of_block, len(self.x)))
+
+    def thinned(self, step: int) -> "Binomial":
+        """Every pattern with an event, and one in `step` of the others, which stands for those left out."""
+        weight = np.where(self.events > 0, 1, step * (np.arange(len(self.x)) % step == 0))
+        kept = np.flatnonzero(weight)
+        return Binomial(self.x.T.take(kept, axis=1).T, self.events[kept], self.others[kept] * weight[kept], self.link)
 
     def information(self, coefficients: Floats) -> Floats:
         """The expected one, as in R: the observed one differs for every link but the logit."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -10,6 +10,9 @@ from scipy import special
 from multibirth.arrays import Floats
 
 FAR_TAIL = 30  # soon after this, a normal tail is too small for a float
+
+
+Curve = tuple[Floats, Floats, Floats]  # the probability, and its first and second derivative
 
 
 class Tails(NamedTuple):
@@ -42,33 +45,11 @@ class Link:
     name: str
     predictor: Callable[[Floats], Floats]
     tails: Callable[[Floats], Tails]
-    is_binomial: ClassVar[bool] = True  # if not, its errors are always robust
+    curve: Callable[[Floats], Curve]
+    is_binomial: bool = True  # if not, its errors are always robust
 
     def probability(self, eta: Floats) -> Floats:
         return self.curve(eta)[0]
-
-    def curve(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
-        """The probability, and its first and second derivative."""
-        tails = self.tails(eta)
-        chance = np.exp(tails.log_p)
-        density = tails.f_over_p * chance
-        return chance, density, density * tails.log_f_slope
-
-
-class _Log(Link):
-    """Fitted as a Poisson mean (Zou 2004), which converges where the binomial would meet a chance of 1."""
-
-    is_binomial = False
-
-    def curve(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
-        return (np.exp(np.minimum(eta, 100)),) * 3
-
-
-class _Identity(Link):
-    is_binomial = False
-
-    def curve(self, eta: Floats) -> tuple[Floats, Floats, Floats]:
-        return eta, np.ones_like(eta), np.zeros_like(eta)
 
 
 def _logistic(eta: Floats) -> Tails:
@@ -109,15 +90,33 @@ def _no_tails(eta: Floats) -> Tails:
     raise TypeError("this link has no binomial likelihood")
 
 
-LOGIT = Link("logit", special.logit, _logistic)
-IDENTITY = _Identity("identity", np.asarray, _no_tails)
-LOG = _Log("log", np.log, _no_tails)
+def _logistic_curve(eta: Floats) -> Curve:
+    chance = special.expit(eta)
+    density = chance * (1 - chance)
+    return chance, density, density * (1 - 2 * chance)
+
+
+def _normal_curve(eta: Floats) -> Curve:
+    density = np.exp(-0.5 * eta * eta) / np.sqrt(2 * np.pi)
+    return special.ndtr(eta), density, -eta * density
+
+
+def _extreme_value_curve(eta: Floats) -> Curve:
+    hazard = np.exp(eta.clip(max=30))
+    density = hazard * np.exp(-hazard)
+    return -np.expm1(-hazard), density, density * (1 - hazard)
+
+
+LOGIT = Link("logit", special.logit, _logistic, _logistic_curve)
+IDENTITY = Link("identity", np.asarray, _no_tails, lambda eta: (eta, np.ones_like(eta), np.zeros_like(eta)), False)
+# Fitted as a Poisson mean (Zou 2004), which converges where the binomial would meet a chance of 1.
+LOG = Link("log", np.log, _no_tails, lambda eta: (np.exp(np.minimum(eta, 100)),) * 3, False)
 LINKS = {
     link.name: link
     for link in (
         LOGIT,
-        Link("probit", special.ndtri, _normal),
-        Link("cloglog", lambda p: np.log(-np.log1p(-p)), _extreme_value),
+        Link("probit", special.ndtri, _normal, _normal_curve),
+        Link("cloglog", lambda p: np.log(-np.log1p(-p)), _extreme_value, _extreme_value_curve),
         LOG,
         IDENTITY,
     )

@@ -3,20 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats
 from multibirth.models.fit import Fit, fit_by_solver, supremum
 from multibirth.models.inference import chi_square_test, joint_wald_test
 from multibirth.models.links import Link
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
 from multibirth.results.terms import ALL_TERMS, Product
-
-
-def warm_start(parent: Maximum, kept: list[int]) -> Floats | None:
-    """Where the parent's quadratic approximation peaks once its other columns are held at zero."""
-    if parent.drifting:
-        return None
-    return np.linalg.lstsq(parent.curvature[np.ix_(kept, kept)], (parent.curvature @ parent.coefficients)[kept])[0]
 
 
 def column_test(
@@ -34,7 +26,7 @@ def column_test(
     if sample.design.has_robust_errors or not link.is_binomial:
         return {"test": "Wald"} | _wald_test(fit or fit_by_solver(sample, link, whole), tested)
     kept = [column for column in range(sample.scaled.shape[1]) if column not in tested]
-    reduced = reduced or supremum(sample, link, kept, warm_start(whole, kept))
+    reduced = reduced or (fit.within(kept) if fit else supremum(sample, link, kept, whole.start_within(kept)))
     statistic = 2 * (whole.value - reduced.value) if whole.converged and reduced.converged else np.nan
     return {"test": "likelihood ratio", **chi_square_test(statistic, len(tested))}
 
@@ -70,7 +62,7 @@ def term_tests(fit: Fit) -> pd.DataFrame:
             test = column_test(sample, link, tested, whole, fit)
         else:
             around = sample.with_columns(sample.scaled[:, columns])
-            test = column_test(around, link, tested, supremum(around, link, start=warm_start(whole, columns)))
+            test = column_test(around, link, tested, supremum(around, link, start=whole.start_within(columns)))
         rows.append({"term": Product.of(term)} | test)
     test = column_test(sample, link, basis.columns_of(basis.terms), whole, fit, fit.null)
     return pd.DataFrame([*rows, {"term": ALL_TERMS} | test])

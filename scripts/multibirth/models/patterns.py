@@ -38,5 +38,5 @@ class Patterns:
             return x if len(columns) == x.shape[1] else x[:, columns]
         rows = np.empty((len(self.first), len(columns)), order="F")
         for place, column in enumerate(columns):
-            x[:, column].take(self.first, out=rows[:, place], mode="clip")
+            x[:, column].take(self.first, out=rows[:, place], mode="clip")  # any other mode writes through a buffer
         return rows

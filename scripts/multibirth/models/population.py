@@ -26,6 +26,11 @@ class Exclusion(NamedTuple):
     records: float  # left after it
 
 
+class Distinct(NamedTuple):
+    values: Floats  # of a variable: a level by its position, and NaN for unknown
+    place: Integers  # of each cell among them
+
+
 @dataclass(frozen=True)
 class Population:
     analysis: Analysis
@@ -86,6 +91,26 @@ class Population:
     def df(self) -> float:
         """Of a t statistic; infinite for z."""
         return self.units.df if self.design.has_robust_errors else np.inf
+
+    def distinct(self, variable: str) -> Distinct:
+        if variable not in self._distinct:
+            column = self.cells[variable]
+            if column.dtype == "category" and not column.hasnans:
+                place, values = column.cat.codes.to_numpy(), np.arange(len(column.cat.categories), dtype=float)
+            else:
+                place, values = pd.factorize(numbers(column), use_na_sentinel=False)
+            self._distinct[variable] = Distinct(values, place.astype(np.min_scalar_type(-len(values) - 1), copy=False))
+        return self._distinct[variable]
+
+    @cached_property
+    def _distinct(self) -> dict[str, Distinct]:
+        return {}
+
+    def outcomes_of(self, variable: str, weighted: bool = False) -> Floats:
+        """The non-events and events that have each of its distinct values."""
+        values, place = self.distinct(variable)
+        count = self.weighted_count if weighted else self.deliveries
+        return np.bincount(2 * place.astype(np.intp) + self.is_event, count, 2 * len(values)).reshape(-1, 2)
 
     def coarsened(self, group: Integers) -> tuple["Population", Integers]:
         """For figures that turn only on a group, the outcome and the number born. With each of its cells' group."""

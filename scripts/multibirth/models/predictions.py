@@ -40,7 +40,7 @@ def average_risks(fit: Fit, settings: list[Values]) -> list[Quantity]:
         x = fit.sample.basis.matrix(values | given)
         x = np.broadcast_to(x, (len(share), x.shape[1]))
         chance, density, _ = fit.link.curve(x @ fit.predictive_estimates)
-        return float(share @ chance), (share * density) @ x
+        return float(np.dot(share, chance)), np.dot(share * density, x)
 
     return _means(fit, patterns, lambda values, share: [risk(given, values, share) for given in settings])
 

@@ -3,10 +3,12 @@
 import numpy as np
 
 from multibirth.arrays import Floats
+from multibirth.models.expansion import points_around
 from multibirth.models.fit import Fit
 from multibirth.models.inference import Z, wald
-from multibirth.models.likelihoods import Jeffreys
-from multibirth.models.solver import Maximum, maximise
+from multibirth.models.likelihoods import Binomial, Jeffreys
+from multibirth.models.solver import Maximum, Point, maximise
+from multibirth.parallel import BLOCK
 from multibirth.progress import counting
 
 MAX_STRIDES = 60
@@ -26,12 +28,23 @@ def contrast_columns(fit: Fit, contrasts: Floats) -> dict[str, Floats]:
 
 def profile_intervals(fit: Fit, contrasts: Floats) -> Floats:
     """Lower limits, then upper. A limit that cannot be found is NaN."""
-    limits = np.full((2, len(contrasts)), np.nan)
-    for index in counting("profiling", "intervals", len(contrasts)):
-        if np.isfinite(contrast := contrasts[index]).all():
-            scaled = contrast @ fit.sample.to_original
-            limits[:, index] = [contrast @ fit.estimates + side * _reach(fit, side * scaled) for side in (-1, 1)]
+    limits, scaled = np.full((2, len(contrasts)), np.nan), contrasts @ fit.sample.to_original
+    known = np.flatnonzero(np.isfinite(contrasts).all(axis=1))
+    for at, points in zip(
+        counting("profiling", "intervals", len(known)), _at_walds_limits(fit, scaled[known]), strict=True
+    ):
+        index, (below, above) = known[at], points or (None, None)
+        reaches = [-_reach(fit, -scaled[index], below), _reach(fit, scaled[index], above)]
+        limits[:, index] = contrasts[index] @ fit.estimates + np.array(reaches)
     return limits
+
+
+def _at_walds_limits(fit: Fit, contrasts: Floats) -> list[tuple[Point, Point] | None]:
+    """Where the search for each profile limit first lands, if a series can tell what it finds there."""
+    if not (isinstance(fit.objective, Binomial) and len(fit.objective.x) > BLOCK and len(contrasts)):
+        return [None] * len(contrasts)
+    ridges = np.linalg.solve(fit.maximum.curvature, contrasts.T).T
+    return points_around(fit.objective, fit.maximum, Z * ridges / np.sqrt((contrasts * ridges).sum(axis=1))[:, None])
 
 
 def _signed_root(fit: Fit, contrast: Floats) -> float:
@@ -58,7 +71,7 @@ def _held_at(fit: Fit, contrast: Floats, distance: float, near: Maximum, detours
     return _held_at(fit, contrast, distance, halfway, detours - 1) if halfway.converged else held
 
 
-def _reach(fit: Fit, contrast: Floats) -> float:
+def _reach(fit: Fit, contrast: Floats, first: Point | None) -> float:
     """How far the contrast can rise before the likelihood-ratio test rejects it."""
     # Venzon and Moolgavkar's steps move all coefficients at once, and need two or three passes over the patterns.
     at, (value, score, curvature) = fit.maximum.coefficients, (fit.maximum.value, 0 * contrast, fit.maximum.curvature)
@@ -74,7 +87,7 @@ def _reach(fit: Fit, contrast: Floats) -> float:
         length = np.sqrt(abs(step @ curvature @ step))
         if length**2 < 1e-7 or length**3 < 1e-6 * last_length**2:
             return float(contrast @ (at - fit.maximum.coefficients))
-        (value, score, curvature), last_length = fit.objective(at), length
+        (value, score, curvature), last_length, first = first or fit.objective(at), length, None
     return _reach_by_bracketing(fit, contrast)
 
 

@@ -13,7 +13,7 @@ UNEXPLAINED = 1e-11  # a column is redundant if earlier ones leave less than thi
 
 def redundant_columns(x: Floats) -> dict[int, Floats]:
     """For each column that earlier ones determine, weights on the columns that sum to zero in every row."""
-    gram = x.T @ x
+    gram = np.dot(x.T, x)
     length = np.sqrt(np.diag(gram))
     length[length == 0] = 1
     gram /= np.outer(length, length)

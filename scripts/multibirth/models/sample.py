@@ -6,10 +6,9 @@ from threading import Lock
 from typing import Self
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 
-from multibirth.arrays import Flags, Floats, Integers, Values, group_rows, numbered, quantiles
+from multibirth.arrays import Flags, Floats, Integers, Values, group_rows, quantiles
 from multibirth.counts.table import RECORDS, Counts
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.matched import Conditional
@@ -41,7 +40,7 @@ class Sample(Population):
     def of(cls, counts: Counts, analysis: Analysis, knots: Values | None = None) -> Self:
         complete = Population.known(counts, analysis, analysis.complete_in)
         design, cells, weight, units = analysis.design, complete.cells, complete.weight, complete.units
-        constant = {name for name in analysis.predictors if np.ptp(numbers(cells[name])) == 0}
+        constant = {name for name in analysis.predictors if len(complete.distinct(name).values) == 1}
         terms = [term for term in analysis.terms if not constant & set(term)]
         if not terms:
             raise Refusal(
@@ -54,7 +53,7 @@ class Sample(Population):
             if name not in constant
         }
         basis = Basis(terms, levels, knots, not design.is_conditional, analysis.centres)
-        codes = {name: _codes(cells[name]) for name in basis.variables}
+        codes = {name: complete.distinct(name).place for name in basis.variables}
         pattern, first = group_rows(codes.values())
         codes = {name: each[first] for name, each in codes.items()}
         values = {name: numbers(cells[name])[first] for name in basis.variables}
@@ -83,7 +82,9 @@ class Sample(Population):
                 f"errors of {len(basis.kept)} coefficients.\nWith so few clusters, put them in the model as a variable."
             )
         own = (pattern, values, codes, basis, scaled, to_original, matched)
-        return cls(analysis, complete.counts, cells, weight, units, complete.exclusions, *own)
+        sample = cls(analysis, complete.counts, cells, weight, units, complete.exclusions, *own)
+        vars(sample).update(vars(complete))  # with all that has been worked out from the records
+        return sample
 
     @cached_property
     def events(self) -> Floats:
@@ -170,22 +171,18 @@ class Sample(Population):
         merged, first = group_rows([np.arange(len(self.scaled)) if self.matched else self.codes[variable]])
         values = {variable: self.values[variable][first]}
         scaled, to_original = standardise(basis.matrix(values), basis.intercept)
-        pattern = merged[self.pattern]
-        return replace(
-            self, pattern=pattern, values=values, codes={}, basis=basis, scaled=scaled, to_original=to_original
-        )
+        own = replace(self, values=values, codes={}, basis=basis, scaled=scaled, to_original=to_original)
+        if self.matched or self.design.is_mixed:
+            return replace(own, pattern=merged[self.pattern])
+        coarse, pattern = self.coarsened(merged[self.pattern])
+        return replace(own, cells=coarse.cells, weight=coarse.weight, units=coarse.units, pattern=pattern)
 
     def with_columns(self, scaled: Floats, to_original: Floats | None = None) -> Self:
         """The same records under another model matrix, for a side fit that needs no coefficient names."""
         to_original = np.eye(scaled.shape[1]) if to_original is None else to_original
-        other = replace(self, codes={}, scaled=np.asfortranarray(scaled), to_original=to_original)
+        other = replace(self, codes={}, scaled=scaled, to_original=to_original)
         vars(other).update(vars(self) | vars(other))  # with all that has been worked out from the records
         return other
-
-
-def _codes(column: pd.Series) -> Integers:
-    codes = column.cat.codes.to_numpy() if column.dtype == "category" else numbered(column)
-    return pd.to_numeric(codes, downcast="integer")
 
 
 def _conditional(scaled: Floats, pattern: Integers, is_event: Flags, sets: csr_array) -> Conditional:

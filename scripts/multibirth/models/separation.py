@@ -1,9 +1,9 @@
 """Decide whether the maximum-likelihood estimate exists."""
 
 import numpy as np
-from scipy.optimize import linprog
 
 from multibirth.arrays import Floats, group_rows, sum_by
+from multibirth.loading import loaded
 from multibirth.models.links import Link
 from multibirth.models.sample import Sample
 from multibirth.refusal import Refusal
@@ -13,7 +13,7 @@ ROWS_A_ROUND = 500
 
 def separating_columns(sample: Sample) -> list[int]:
     """The columns of a direction in which the likelihood rises for ever. Empty if there is none."""
-    rows = _signed_rows(sample)
+    rows, linprog = _signed_rows(sample), loaded("scipy.optimize").linprog
     # Konis's linear programme. Few of its constraints bind, so they join only once a solution breaks them.
     active = np.zeros(len(rows), dtype=bool)
     while True:

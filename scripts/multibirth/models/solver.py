@@ -43,6 +43,12 @@ class Maximum:
         """The objective has levelled off while the coefficients still move: the mark of separation."""
         return not self.converged or bool(np.abs(self.last_step).max(initial=0) > SHORT_STEP)
 
+    def start_within(self, kept: list[int]) -> Floats | None:
+        """Where the quadratic approximation peaks once the other columns are held at zero."""
+        if self.drifting:
+            return None
+        return np.linalg.lstsq(self.curvature[np.ix_(kept, kept)], (self.curvature @ self.coefficients)[kept])[0]
+
 
 def maximise(objective: Objective, start: Floats, directions: Floats | None = None, roughly: bool = False) -> Maximum:
     """Climb from `start`, moving only along the columns of `directions` if they are given.

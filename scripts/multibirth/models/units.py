@@ -82,20 +82,21 @@ class SamplingUnits:
     def totals(self, amount: Floats, x: Floats, row: Integers) -> Totals:
         """Where one record of each cell adds its `amount` times its `row` of `x`."""
 
+        x = np.ascontiguousarray(x)  # a row is then fetched whole
+
         def of_units(units: slice) -> Floats:
             ends = self.members.indptr[units.start : units.stop + 1]
             cell, records = (each[ends[0] : ends[-1]] for each in (self.members.indices, self.members.data))
-            sums = csr_array((records * amount[cell], row[cell], ends - ends[0]), (len(ends) - 1, len(x)))
-            # SciPy would copy a matrix that is stored by columns.
-            return sums @ x if x.flags.c_contiguous else np.array([sums @ column for column in x.T]).T
+            entries = (records * amount.take(cell), np.arange(len(cell), dtype=ends.dtype), ends - ends[0])
+            return csr_array(entries, (len(ends) - 1, len(cell))) @ x.take(row.take(cell), axis=0)
 
         return of_units
 
     def variance(self, influence: Floats) -> Floats:
         """The covariance of a total that is zero in this sample, given one record's contribution in each cell."""
-        if self.members.shape[0] > BLOCK:
-            return self.variance_of(self.totals(np.ones(len(influence)), influence, np.arange(len(influence))))
-        return self.variance_of((self.members @ influence).__getitem__)
+        if len(self.draws) <= BLOCK or influence.shape[1] == 1:
+            return self.variance_of((self.members @ influence).__getitem__)
+        return self.variance_of(lambda units: self.members[units] @ influence)
 
     def variance_of(self, totals: Totals, inflated: bool = True) -> Floats:
         units, rows = self.units_by_stratum, len(self.draws)

@@ -1,9 +1,9 @@
 """Run the packaged workflow from any folder."""
 
 import logging
-import os
 from pathlib import Path
 
+from multibirth.parallel import MOST_CORES, usable_cores
 from multibirth.pipeline.failures import failure_message
 from multibirth.pipeline.fingerprints import PACKAGE
 from multibirth.pipeline.inputs import STUDY_ENDINGS, Inputs
@@ -23,7 +23,7 @@ def run_workflow(path: Path, answers: Answers, outputs: Outputs, cores: int | No
     config |= answers.given
     try:
         _snakemake(
-            "exports" if exports else "all", config, outputs.root.absolute(), cores or min(os.cpu_count() or 1, 4)
+            "exports" if exports else "all", config, outputs.root.absolute(), cores or min(usable_cores(), MOST_CORES)
         )
     except Exception as error:
         reasons = [cause(error)]
@@ -53,8 +53,6 @@ def _snakemake(target: str, config: dict[str, str], folder: Path, cores: int) ->
         )
         workflow.dag(settings.DAGSettings(targets={target}, force_incomplete=True)).execute_workflow(
             execution_settings=settings.ExecutionSettings(use_threads=True, lock=False),
-            scheduling_settings=settings.SchedulingSettings(
-                scheduler="greedy", max_jobs_per_timespan=settings.MaxJobsPerTimespan(100, "0s")
-            ),
+            scheduling_settings=settings.SchedulingSettings(scheduler="greedy", max_jobs_per_timespan=None),
             scheduler_settings=GreedySettings(),
         )

@@ -50,7 +50,8 @@ def record_study(inputs: Inputs, checksums: list[str], made: list[str], provenan
 
 def record(description: dict[str, Any], inputs: list[Path], tables: list[str], outputs: Outputs) -> None:
     record_origin(outputs, inputs)
-    recorded = json.dumps(description | {"outputs": _checksums(tables, outputs)}, indent=2)
+    written = {Path(path).relative_to(outputs.root).as_posix(): receipts.receipt(Path(path))[-1] for path in tables}
+    recorded = json.dumps(description | {"outputs": written}, indent=2)
     receipts.write(outputs.provenance, f"{recorded}\n".encode())
 
 

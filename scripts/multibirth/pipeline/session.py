@@ -1,18 +1,17 @@
 """What the rules ask of the studies of one run: their files, their settings, and how the run begins and ends."""
 
-import atexit
 import contextlib
-import gc
 import logging
-import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import snakemake.benchmark
 from filelock import FileLock, Timeout
 
+from multibirth.parallel import use_cores
 from multibirth.pipeline import receipts
 from multibirth.pipeline.choice import answers_in, chosen_studies
 from multibirth.pipeline.failures import causes, failed_here, failed_logs, failure_message
@@ -21,6 +20,7 @@ from multibirth.pipeline.inputs import Inputs
 from multibirth.pipeline.interrupt import STOPPED, stop_on_interrupt, was_interrupted
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.plan import Plan
+from multibirth.pipeline.process import tune_process
 from multibirth.refusal import Refusal, cause
 
 Wildcards = Any
@@ -28,11 +28,9 @@ Wildcards = Any
 
 class Session:
     def __init__(self, config: dict[str, Any], project: Path) -> None:
-        # Jobs already run side by side, and one BLAS thread adds in the same order on every machine.
-        os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
-        # Most objects here are imported modules. Sweeping them for garbage, above all at exit, takes a fifth of a run.
-        gc.set_threshold(50_000)
-        atexit.register(gc.freeze)
+        tune_process()
+        # Snakemake walks all of this process's memory for each job's benchmark, by default twice a second.
+        snakemake.benchmark.BENCHMARK_INTERVAL_SHORT = 3
         self.locks: list[FileLock] = []
         with _plain_ending():
             chosen, answers = chosen_studies(config, project), answers_in(config)
@@ -68,7 +66,8 @@ class Session:
             receipts.refuse_to_overwrite(outputs.exports)
         return outputs.shared("html").as_posix()
 
-    def start(self) -> None:
+    def start(self, cores: int) -> None:
+        use_cores(cores)
         stop_on_interrupt()
         for name in self.plans:
             self.locks.append(FileLock(MEMORY / f"{digest(name)}.lock"))

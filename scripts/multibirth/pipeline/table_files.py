@@ -50,9 +50,13 @@ def record_file(files: Files) -> Iterator[Callable[[dict[str, Any]], None]]:
 def record_block(columns: dict[str, Any]) -> pa.Table:
     """Its one link is repeated for each row."""
     link = pa.DictionaryArray.from_arrays(np.zeros(len(columns["row"]), np.int8), [columns["link"] or ""])
-    return pa.table({name: link if name == "link" else values for name, values in columns.items()})
+    arrays = {
+        name: link if name == "link" else pa.array(values, None if len(values) else pa.float64())
+        for name, values in columns.items()
+    }
+    return pa.table(arrays, pa.schema(pa.field(name, each.type, nullable=False) for name, each in arrays.items()))
 
 
 def read_tables(typed: list[str]) -> Tables:
-    """The report never reads a CSV, which someone may have edited."""
-    return {name: table for path in typed for name, table in from_json(Path(path).read_text()).items()}
+    """From the texts of the typed files. The report never reads a CSV, which someone may have edited."""
+    return {name: table for text in typed for name, table in from_json(text).items()}

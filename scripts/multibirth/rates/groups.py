@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, inner_range, renumbered, round_step, to_step
-from multibirth.models.population import Population, numbers
+from multibirth.arrays import Floats, Integers, inner_range, renumbered, round_step, sum_by, to_step
+from multibirth.models.population import Population
 from multibirth.results.terms import UNKNOWN
 
 MODEL_BANDS = 8
@@ -37,7 +37,7 @@ def variable_groups(population: Population) -> dict[str, Groups]:
     analysis, counts, groups = population.analysis, population.counts, {}
     for name in (name for name in counts.variables if name not in counts.averaged):
         bands = (MODEL_BANDS, analysis.hide_below) if name in analysis.predictors else (OTHER_BANDS, 0)
-        groups[name] = grouped(population.cells[name], population, *bands)
+        groups[name] = grouped(name, population, *bands)
     return groups
 
 
@@ -45,18 +45,18 @@ def everyone(population: Population) -> Groups:
     return Groups(np.zeros(len(population.cells), dtype=int), [""])
 
 
-def grouped(column: pd.Series, population: Population, most_bands: int, least_at_ends: int) -> Groups:
+def grouped(variable: str, population: Population, most_bands: int, least_at_ends: int) -> Groups:
     """Levels as they are. Numbers fall into round bands with open ends, so that no label is one patient's value."""
-    values = numbers(column)
+    column, (values, place) = population.cells[variable], population.distinct(variable)
     known = ~np.isnan(values)
-    if column.name in population.counts.expected and _is_whole(values[known & ~population.is_event]):
-        values = np.floor(values).clip(min=0)  # of a few twins, parity is an expected value
     if isinstance(column.dtype, pd.CategoricalDtype):
         code, names = values, list(column.cat.categories)
     elif known.any():
-        edges = _round_edges(values[known], population.deliveries[known], most_bands)
-        band = np.where(known, np.searchsorted(edges, values, side="right"), len(edges) + 1)
-        held = population.outcomes_by(band, len(edges) + 2)[:-1]  # less the unknown
+        outcomes = population.outcomes_of(variable)
+        if variable in population.counts.expected and _is_whole(values[known & (outcomes[:, 0] > 0)]):
+            values = np.floor(values).clip(min=0)  # of a few twins, parity is an expected value
+        edges = _round_edges(values[known], outcomes[known].sum(axis=1), most_bands)
+        held = sum_by(np.searchsorted(edges, values[known], side="right"), outcomes[known], len(edges) + 1)
         # An end band widens until it can be shown, which tells a reader more than several hidden ones.
         below = np.cumsum(held, axis=0)[:-1]
         roomy = np.minimum(below, held.sum(axis=0) - below).min(axis=1) >= least_at_ends
@@ -65,7 +65,7 @@ def grouped(column: pd.Series, population: Population, most_bands: int, least_at
     else:
         code, names = values, []
     used, code = renumbered(np.where(known, code, len(names)).astype(int))
-    return Groups(code, [[*names, UNKNOWN][index] for index in used])
+    return Groups(code.take(place), [[*names, UNKNOWN][index] for index in used])
 
 
 def _round_edges(values: Floats, weights: Floats, most: int) -> Floats:

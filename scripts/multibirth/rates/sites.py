@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binom
 
 from multibirth.arrays import Floats
+from multibirth.loading import loaded
 from multibirth.models.inference import chi_square_test
 
 FUNNEL_POINTS = 40
@@ -25,6 +25,7 @@ def test_of_rates(rate: Floats, size: Floats) -> dict[str, float]:
 
 def funnel_limits(centre: float, size: Floats) -> pd.DataFrame:
     """Binomial quantiles, interpolated between whole counts so that the lines are smooth."""
+    binom = loaded("scipy.stats").binom
     trials = np.unique(np.geomspace(max(size.min() / 2, 5), size.max() * 1.5 + 10, FUNNEL_POINTS).round())
 
     def quantile(chance: float) -> Floats:
@@ -42,6 +43,7 @@ def funnel_limits(centre: float, size: Floats) -> pd.DataFrame:
 
 def is_outlying(rate: Floats, size: Floats, centre: float) -> Floats:
     """1 above the outer limit, -1 below it, and 0 within."""
+    binom = loaded("scipy.stats").binom
     events, trials = (rate * size.round()).round(), size.round()
     middle = binom.cdf(events, trials, centre) - binom.pmf(events, trials, centre) / 2
     return (middle > 1 - LIMITS["outer"]).astype(int) - (middle < LIMITS["outer"])

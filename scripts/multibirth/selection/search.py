@@ -16,7 +16,6 @@ from multibirth.models.information import (
     parameter_count,
 )
 from multibirth.models.links import Link
-from multibirth.models.nested import warm_start
 from multibirth.models.patterns import Patterns
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
@@ -105,14 +104,13 @@ class Search:
         return self.fitted[tuple(terms)]
 
     def _maximum(self, columns: list[int], terms: list[Term], parent: Candidate | None) -> Maximum:
-        start = None
+        patterns, whole = self._patterns(terms, columns), self.whole
+        if whole and not self.original and len(terms) >= len(self.sample.basis.terms) - 1:
+            return whole.within(columns, patterns)
+        start = whole.unpenalised.start_within(columns) if whole else None
         if parent:
-            start = warm_start(parent.maximum, [parent.columns.index(column) for column in columns])
-        elif self.whole and not self.original and len(columns) == len(self.sample.basis.kept):
-            return self.whole.unpenalised
-        elif self.whole:
-            start = warm_start(self.whole.unpenalised, columns)
-        return supremum(self.sample, self.link, columns, start, self._patterns(terms, columns))
+            start = parent.maximum.start_within([parent.columns.index(column) for column in columns])
+        return supremum(self.sample, self.link, columns, start, patterns)
 
     def _patterns(self, terms: list[Term], columns: list[int]) -> Patterns:
         """Models are visited from the widest inwards, so each merges the patterns of one visited just before."""

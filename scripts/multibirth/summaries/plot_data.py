@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import quantiles, round_step, to_step
+from multibirth.arrays import group_rows, quantiles, round_step, to_step
 from multibirth.counts.table import EVENT
 from multibirth.models.sample import Sample
 from multibirth.rates.groups import Groups, grouped
@@ -18,12 +18,14 @@ def boxes(sample: Sample) -> pd.DataFrame:
     """Tukey's boxes of the model's first number, by outcome. A shared one has no outliers, and no extreme."""
     rows = []
     for variable in list(sample.quartiles)[:1]:
+        distinct, outcomes, weighted = (
+            sample.distinct(variable).values,
+            *(sample.outcomes_of(variable, each) for each in (False, True)),
+        )
+        order = np.argsort(distinct)
         for event in (False, True):
-            chosen = sample.is_event == event
-            place, values = pd.factorize(sample.cells[variable].to_numpy()[chosen], sort=True)
-            held, weighted_count = (
-                np.bincount(place, part[chosen]).astype(float) for part in (sample.deliveries, sample.weighted_count)
-            )
+            chosen = order[outcomes[order, int(event)] > 0]
+            values, held, weighted_count = distinct[chosen], outcomes[chosen, int(event)], weighted[chosen, int(event)]
             q1, median, q3 = quantiles(values, weighted_count, [0.25, 0.5, 0.75])
             outside = np.abs(values - (q1 + q3) / 2) > 2 * (q3 - q1)
             reaching = np.minimum(np.cumsum(held), np.cumsum(held[::-1])[::-1])
@@ -41,14 +43,19 @@ def pair_bins(sample: Sample) -> pd.DataFrame:
     """For each pair of variables, the width of each occupied square's circle as a share of the pair's widest."""
     shown = {EVENT: Groups(sample.is_event.astype(int), ["no", "yes"])}
     shown |= {
-        name: grouped(sample.cells[name], sample, MATRIX_BANDS, 0)
+        name: grouped(name, sample, MATRIX_BANDS, 0)
         for name in sample.basis.variables[:MAX_MATRIX_VARIABLES]
         if name not in sample.counts.averaged
     }
+    merged, first = group_rows(each.code for each in shown.values())
+    shown, deliveries = (
+        {name: each._replace(code=each.code[first]) for name, each in shown.items()},
+        np.bincount(merged, sample.deliveries),
+    )
     rows = []
     for (across, x), (up, y) in combinations(shown.items(), 2):
         shape = (len(x.names), len(y.names))
-        exact = np.bincount(x.code * shape[1] + y.code, sample.deliveries, np.prod(shape)).reshape(shape)
+        exact = np.bincount(x.code * shape[1] + y.code, deliveries, np.prod(shape)).reshape(shape)
         for below in sample.copies:
             named = [np.flatnonzero((exact.sum(axis=axis) >= below) | (below == 1)) for axis in (1, 0)]
             held = exact[np.ix_(*named)]

@@ -33,7 +33,7 @@ def description_tables(counts: Counts, analysis: Analysis, sample: Sample | None
     joined = {name: Coarse.of(population, each) for name, each in to_share.items() if each is not groups[name]}
     rates = _rates(coarse)
     shared_rates = _rates(coarse | joined) if joined else rates
-    countable = [name for name in counts.variables if _is_countable(population.cells[name])]
+    countable = [name for name in counts.variables if _is_countable(population, name)]
     tables = {
         "flow": _flow(sample or population, len(population.exclusions) - 1),
         "missing": _missing(counts),
@@ -93,7 +93,7 @@ def _scales(sample: Sample) -> pd.DataFrame:
 
 def _beside_the_model(population: Population, groups: dict[str, Groups]) -> pd.DataFrame:
     """For each row of the rates, how many of its records are complete."""
-    is_complete = population.cells[population.analysis.complete_in].notna().all(axis=1).to_numpy()
+    is_complete = np.all([population.cells[name].notna() for name in population.analysis.complete_in], axis=0)
     every = [everyone(population), *groups.values()]
     held = np.vstack([population.outcomes_by(each.code, len(each.names), is_complete) for each in every])
     joined = [at == each.with_unknown for each in every for at in range(len(each.names))]
@@ -160,14 +160,12 @@ def _two_way_rates(population: Population, groups: dict[str, Groups]) -> pd.Data
 
 def _characteristics(population: Population) -> pd.DataFrame:
     rows = []
-    cells = population.cells
-    for name in (
-        name for name in population.analysis.predictors if cells[name].dtype == float and cells[name].nunique() > 1
-    ):
-        for outcome, among in (("nonevent", ~population.is_event), ("event", population.is_event)):
-            known = among & cells[name].notna().to_numpy()
-            place, values = pd.factorize(cells[name].to_numpy()[known])
-            weighted_count = np.bincount(place, population.weighted_count[known]).astype(float)
+    for name in population.analysis.predictors:
+        if population.cells[name].dtype != float or np.isfinite(distinct := population.distinct(name).values).sum() < 2:
+            continue
+        for outcome, counts in zip(("nonevent", "event"), population.outcomes_of(name, weighted=True).T, strict=True):
+            known = (counts > 0) & ~np.isnan(distinct)
+            values, weighted_count = distinct[known], counts[known]
             mean = np.average(values, weights=weighted_count)
             sd = (
                 np.sqrt(weighted_count @ (values - mean) ** 2 / (weighted_count.sum() - 1))
@@ -178,9 +176,12 @@ def _characteristics(population: Population) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["variable", "outcome", "mean", "sd", "q1", "median", "q3"])
 
 
-def _is_countable(column: pd.Series) -> bool:
+def _is_countable(population: Population, name: str) -> bool:
     """Whether it has so few values that a model of it is its table of counts in another form."""
-    return isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() <= MAX_COUNTABLE
+    return (
+        population.cells[name].dtype == "category"
+        or np.isfinite(population.distinct(name).values).sum() <= MAX_COUNTABLE
+    )
 
 
 def _unused(sample: Sample) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from multibirth.counts.merge import merge_parts
 from multibirth.counts.tally import Part, tally_file
+from multibirth.loading import load_ahead
 from multibirth.pipeline.fingerprints import MEMORY, checksum, identifier_key
 from multibirth.records.sources import Source
 from multibirth.refusal import Refusal
@@ -24,6 +25,7 @@ def count_records(
     paths = list(map(Path, parts))
     for outdated in set(paths[0].parent.glob("*.part")) - set(paths):
         outdated.unlink()
+    load_ahead("multibirth.pipeline.steps.statistics", "multibirth.models.glm", "multibirth.pipeline.steps.report")
     # A file with problems is read again, for the message.
     read = [
         Part.read(path) or tally_file(source, coding, identifier_key())

@@ -1,0 +1,37 @@
+"""Settings of a process that is ours alone, and whose jobs are threads. None changes a user's own process."""
+
+import atexit
+import ctypes
+import gc
+import os
+import platform
+import sys
+from typing import Any
+
+M_ARENA_MAX = -8  # from glibc's malloc.h
+
+
+def tune_process() -> None:
+    """Before NumPy and Arrow are loaded."""
+    # We share out the work ourselves, and one BLAS thread adds in the same order on every machine.
+    os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
+    # Most objects here are imported modules. Sweeping them for garbage, above all at exit, takes a fifth of a run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # A thread that runs Python would otherwise keep the others waiting 5 ms after each of NumPy's short calls.
+    sys.setswitchinterval(0.0005)
+    if platform.libc_ver()[0] == "glibc":
+        # With one heap, what a job frees serves the next. Each thread, and Arrow, would otherwise keep its own.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+
+
+def stop_polling(scheduling: Any) -> None:
+    """A profile can only say "no limit on jobs a second" as a timespan of 0, at which the scheduler would spin."""
+    if scheduling and scheduling.max_jobs_per_timespan and not scheduling.max_jobs_per_timespan.timespan:
+        scheduling.max_jobs_per_timespan = None
+
+
+def release_memory() -> None:
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()
