@@ -21,7 +21,6 @@ from multibirth.pipeline.provenance import record_study
 from multibirth.pipeline.session import Session
 
 session = Session(config, Path(workflow.basedir))
-stop_polling(workflow.scheduling_settings)
 
 
 wildcard_constraints:
@@ -60,6 +59,7 @@ rule exports:
 
 
 onstart:
+    stop_polling(workflow.scheduler)
     session.start(workflow.resource_settings.cores or 1)
 
 

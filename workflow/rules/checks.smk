@@ -1,5 +1,5 @@
 rule diagnose:
-    """Find each record's residuals and influence, and check calibration, linearity and collinearity."""
+    """Sum up residuals and influence, and check calibration, linearity and collinearity."""
     input:
         counts=rules.count_records.output.counts,
         fits=main_fits,
@@ -20,6 +20,27 @@ rule diagnose:
             steps.statistics.diagnose(input.counts, input.fits, params.analysis, output)
 
 
+rule list_records:
+    """Write each record's residuals and influence."""
+    input:
+        counts=rules.count_records.output.counts,
+        fits=main_fits,
+    output:
+        **tables_of("list_records"),
+    log:
+        "results/{study}/logs/list_records.log",
+    benchmark:
+        "results/{study}/logs/list_records.tsv"
+    resources:
+        mem_mb=4000,
+        runtime=30,
+    params:
+        **session.settings("analysis"),
+    run:
+        with job(log, "listing the records' influence"):
+            steps.statistics.list_records(input.counts, input.fits, params.analysis, output)
+
+
 rule trace_roc:
     """Trace each link's ROC curve, test their areas against each other, and classify at a threshold."""
     input:
@@ -31,6 +52,7 @@ rule trace_roc:
         "results/{study}/logs/trace_roc.log",
     benchmark:
         "results/{study}/logs/trace_roc.tsv"
+    priority: 3
     resources:
         mem_mb=2000,
         runtime=15,

@@ -45,6 +45,12 @@ def typed_tables(wildcards):
     return [path for path in table_files(wildcards) if path.endswith(".json")]
 
 
+def drawn_tables(wildcards):
+    """Drawing can use only one core. The rules that no figure needs have a lower priority, and run beside it."""
+    undrawn = ("select_by_aic", "list_records", "bootstrap")
+    return [path for path in typed_tables(wildcards) if Path(path).stem not in undrawn]
+
+
 def for_each_study(*wanted):
     """Every file is asked for by name, or Snakemake would not rebuild one that was deleted."""
     found = []

@@ -18,11 +18,12 @@ rule record_provenance:
 rule draw_figures:
     """Draw the figures of both copies of the report from the tables."""
     input:
-        tables=typed_tables,
+        tables=drawn_tables,
     output:
         figures="results/{study}/private/figures.json",
     log:
         "results/{study}/logs/draw_figures.log",
+    priority: 2
     params:
         **session.settings("untitled_study"),
     run:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -34,7 +35,7 @@ def tally_file(source: Source, coding: Coding, key: str) -> Part:
     findings = tally.findings
     cells = Cells()
     try:
-        with progress_bar(source.path.name, "rows") as advance:
+        with tally.keeper, progress_bar(source.path.name, "rows") as advance:
             for table, positions in record_tables(source, coding, findings):
                 tally.add_table(Coder(coding, source, table, positions, key, findings), advance)
         cells = tally.gatherer.cells()
@@ -62,6 +63,8 @@ class _Tally:
     kinds: Counter[int] = field(default_factory=Counter)
     filtered: Counter[int] = field(default_factory=Counter)
     gatherer: Gatherer = field(default_factory=Gatherer)
+    keeper: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))  # gathers while more are coded
+    keeping: Future[None] | None = None
     members: int = 0
     rows_repeat: bool = True
 
@@ -84,6 +87,7 @@ class _Tally:
             advance(len(positions))
             if problems.is_hopeless:
                 raise Unreadable(f"reading stopped after {self.rows_read:,} rows, as so many are at fault.")
+        self.finish_keeping()
         if self.tables[-1].records and (found := unit.fault(self._rows_by_pattern(unit))):
             problems.add(coder.place, *found)
 
@@ -121,7 +125,12 @@ class _Tally:
             {name: np.where(coded[ELIGIBLE], coded[name], np.nan)[groups] for name in (EVENT, *unit.mothers_variables)},
         )
         place = (len(self.tables) - 1) * TABLE_STEP + distinct.rows
-        self._keep(pd.DataFrame(coded | {ROW: positions[first], PLACE: place}, copy=False))
+        self.finish_keeping()
+        self.keeping = self.keeper.submit(self._keep, coded | {ROW: positions[first], PLACE: place})
+
+    def finish_keeping(self) -> None:
+        if self.keeping:
+            self.keeping.result()
 
     def _pattern(self, coded: dict[str, np.ndarray]) -> Floats:
         names = [name for name, variable in self.coding.variables.items() if not variable.source]
@@ -135,7 +144,8 @@ class _Tally:
         table.sequence = (table.sequence + int((hashes * order * order).sum())) % _HASH_SPAN
         table.records += len(hashes)
 
-    def _keep(self, cells: pd.DataFrame) -> None:
+    def _keep(self, coded: dict[str, np.ndarray]) -> None:
+        cells = pd.DataFrame(coded, copy=False)
         if EVENTS in cells:
             events = cells.pop(EVENTS)
             halves = [{EVENT: 1.0, RECORDS: events}, {EVENT: 0.0, RECORDS: cells[RECORDS] - events}]

@@ -8,7 +8,7 @@ import pandas as pd
 from multibirth.arrays import Floats, Integers, Tables, by_blocks, by_link, inner_range
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.contrasts import typical_values
-from multibirth.models.diagnostics import Keeper, influence_tables
+from multibirth.models.diagnostics import has_influence, influence_tables
 from multibirth.models.fit import Fit, fit_by_solver, supremum
 from multibirth.models.inference import chi_square_test
 from multibirth.models.links import Link
@@ -32,24 +32,23 @@ SPLINE_DF = 3
 MIN_SPLINE_VALUES = 10
 
 
-def check_tables(fits: list[Fit], keep: Keeper = lambda _: None) -> Tables:
-    """`keep` is given each record's residuals and influence, a block at a time."""
-    tables, sample = by_link((fit.link.name, _checks(fit, keep)) for fit in fits), fits[0].sample
+def check_tables(fits: list[Fit]) -> Tables:
+    tables, sample = by_link((fit.link.name, _checks(fit)) for fit in fits), fits[0].sample
     if sample.analysis.predicts and sample.hide_below > 1:
         lead = next(fit for fit in fits if fit.link.name == sample.analysis.lead_link)
         tables["private/risk_groups"] = shared_risk_groups(lead, fits)
     return tables
 
 
-def _checks(fit: Fit, keep: Keeper) -> Tables:
+def _checks(fit: Fit) -> Tables:
     analysis, is_mixed, tables = fit.sample.analysis, fit.sample.design.is_mixed, {}
     if analysis.predicts:
         deciles = quantile_groups(fit, CALIBRATION_GROUPS)
         tables["fit_checks"] = pd.DataFrame() if is_mixed else fit_checks(fit, deciles)
         tables["calibration"] = risk_groups(fit, deciles)
         tables["binned_residuals"] = risk_groups(fit, residual_bins(fit))
-        if fit.link.is_binomial and not is_mixed:
-            tables |= influence_tables(fit, keep)
+    if has_influence(fit):
+        tables |= influence_tables(fit)
     if fit.link.name == analysis.lead_link:
         tables["collinearity"] = collinearity(fit)
         tables["spline_checks"], tables["spline_curves"] = spline_checks(fit)

@@ -1,45 +1,66 @@
 """Residuals and influence of single records, as R's boot::glm.diag and dfbeta give them on the ungrouped rows."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import special
 
 from multibirth.arrays import MANY_ROWS, Flags, Floats, Tables, group_rows
 from multibirth.counts.table import ROW
-from multibirth.models.fit import Fit
+from multibirth.models.fit import Fit, likelihood
 from multibirth.models.inference import COOK_LIMITS, RESIDUAL_LIMIT
-from multibirth.models.likelihoods import Binomial
-from multibirth.parallel import blocks
+from multibirth.parallel import blocks, side_by_side
 
 DFBETA_LIMIT = 1
 PLOT_GRID = 150
 
 
 Columns = dict[str, Any]
-Keeper = Callable[[Columns], None]
 PLOTTED = ("row", "records", "linear_predictor", "jackknife", "std_deviance", "cook", "leverage")
 
 
-def influence_tables(fit: Fit, keep: Keeper) -> Tables:
-    """The values of all the records are too many to hold, so each block goes to `keep` once it is summed up."""
-    sample, beyond, plotted = fit.sample, [], []
-    naive = np.linalg.inv(
-        Binomial(sample.scaled, sample.events, sample.others, fit.link).information(fit.maximum.coefficients)
-    )
-    for block in blocks(len(sample.cells)):
+def has_influence(fit: Fit) -> bool:
+    return fit.sample.analysis.predicts and fit.link.is_binomial and not fit.sample.design.is_mixed
+
+
+def influence_tables(fit: Fit) -> Tables:
+    """The values of all the records are too many to hold, so each block is summed up by itself."""
+    sample, naive = fit.sample, _naive_covariance(fit)
+    plotted = {name: np.empty(len(sample.cells)) for name in PLOTTED}
+
+    def of_block(block: slice) -> list[tuple[str, float, float, int]]:
         records = record_diagnostics(fit, naive, block)
-        keep({"link": fit.link.name} | records)
-        beyond += _beyond_thresholds(records, 2 * len(naive) / len(sample.scaled))
-        plotted.append({name: records[name] for name in PLOTTED})
-    table = pd.DataFrame(beyond, columns=["measure", "threshold", "largest", "records_beyond"])
-    table = table.groupby(["measure", "threshold"], as_index=False, sort=False).agg(
-        {"largest": "max", "records_beyond": "sum"}
-    )
-    points = plot_points({name: np.concatenate([each.pop(name) for each in plotted]) for name in PLOTTED})
-    return {"influence": table, "private/diagnostic_points": points}
+        for name in PLOTTED:
+            plotted[name][block] = records[name]
+        return _beyond_thresholds(records, 2 * len(naive) / len(sample.scaled))
+
+    rows = []
+    for found in zip(*side_by_side(of_block, blocks(len(sample.cells))), strict=True):
+        measure, threshold, largest, beyond = zip(*found, strict=True)
+        rows.append((measure[0], threshold[0], np.fmax.reduce(largest), sum(beyond)))
+    table = pd.DataFrame(rows, columns=["measure", "threshold", "largest", "records_beyond"])
+    return {"influence": table, "private/diagnostic_points": plot_points(plotted)}
+
+
+def each_record(fits: list[Fit]) -> Iterator[pa.Table]:
+    """In blocks."""
+    for fit in filter(has_influence, fits):
+        naive = _naive_covariance(fit)
+        for block in blocks(len(fit.sample.cells)):
+            records = record_diagnostics(fit, naive, block)
+            link = pa.DictionaryArray.from_arrays(np.zeros(len(records["row"]), np.int8), [fit.link.name])
+            table = pa.table({"link": link} | records)
+            yield table.cast(pa.schema(field.with_nullable(False) for field in table.schema))
+
+
+def _naive_covariance(fit: Fit) -> Floats:
+    """At the estimates, from the likelihood, which minimum chi-square does not use."""
+    if fit.method != "minimum_chi_square":
+        return fit.naive_covariance
+    return np.linalg.inv(likelihood(fit.sample, fit.link).information(fit.maximum.coefficients))
 
 
 def record_diagnostics(fit: Fit, naive: Floats, cells: slice) -> Columns:
@@ -114,7 +135,7 @@ def plot_points(records: Columns) -> pd.DataFrame:
             residual[order][np.searchsorted(last, ranks)],
         ),
         "leverage": (leverage / (1 - leverage).clip(min=1e-10), cook),
-        "cases": (records["row"].astype(float), cook),
+        "cases": (records["row"], cook),
     }
     tables = []
     for panel, (x, y) in panels.items():

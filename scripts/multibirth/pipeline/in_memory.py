@@ -15,6 +15,7 @@ from multibirth.counts.table import StudyCounts
 from multibirth.counts.tally import tally_file
 from multibirth.models.checks import check_tables
 from multibirth.models.comparison import comparison_tables
+from multibirth.models.diagnostics import each_record
 from multibirth.models.estimates import estimate_tables
 from multibirth.models.fit import Fit, fit_links
 from multibirth.models.imputation import imputation_tables
@@ -23,7 +24,6 @@ from multibirth.models.roc import roc_tables
 from multibirth.models.sample import Sample
 from multibirth.pipeline.inputs import Inputs
 from multibirth.pipeline.plan import steps_of
-from multibirth.pipeline.table_files import record_block
 from multibirth.rates.comparisons import rate_comparisons
 from multibirth.rates.recurrence import recurrence_tables
 from multibirth.results.registry import PER_RECORD
@@ -40,17 +40,15 @@ def count(inputs: Inputs) -> StudyCounts:
     return merge_parts([tally_file(source, coding, key) for source in inputs.sources], coding, inputs.has_study_file)
 
 
-def _with_each_record(fits: list[Fit]) -> Tables:
-    kept: list[pa.Table] = []
-    tables = check_tables(fits, lambda block: kept.append(record_block(block)))
-    if kept:
-        every = pa.concat_tables(kept)
-        kept.clear()
-        tables[PER_RECORD] = every.to_pandas(split_blocks=True, self_destruct=True).astype({"link": str})
-    return tables
+def _listed(fits: list[Fit]) -> Tables:
+    if not (blocks := list(each_record(fits))):
+        return {}
+    every = pa.concat_tables(blocks)
+    blocks.clear()
+    return {PER_RECORD: every.to_pandas(split_blocks=True, self_destruct=True).astype({"link": str})}
 
 
-def compute(inputs: Inputs, each_record: bool = True) -> Tables:
+def compute(inputs: Inputs, per_record: bool = True) -> Tables:
     study: Any = inputs.study  # each step below runs only if the study has its key
     (counts, babies, mothers), models = count(inputs), []
     for analysis in study.analyses if study.model else []:
@@ -67,7 +65,8 @@ def compute(inputs: Inputs, each_record: bool = True) -> Tables:
         "estimate_groups": lambda: group_tables(fits),
         "estimate_effects": lambda: estimate_tables(sample, fits),
         "select_by_aic": lambda: selection_tables(sample, fits) if study.selection else {},
-        "diagnose": lambda: _with_each_record(fits) if each_record else check_tables(fits),
+        "diagnose": lambda: check_tables(fits),
+        "list_records": lambda: _listed(fits) if per_record else {},
         "trace_roc": lambda: roc_tables(fits, study.threshold),
         "compare_models": lambda: comparison_tables(models),
         "bootstrap": lambda: bootstrap_tables(sample, fits, study.bootstrap.replicates, study.seed, study.selection),

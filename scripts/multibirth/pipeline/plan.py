@@ -26,6 +26,7 @@ def steps_of(study: Study) -> list[str]:
         "estimate_effects": study.model,
         "select_by_aic": study.model,  # its two files are there even without a selection, as programs look for them
         "diagnose": study.analysis.fitted_links,
+        "list_records": study.analysis.fitted_links,
         "trace_roc": study.analysis.predicts,
         "compare_models": study.models,
         "bootstrap": study.bootstrap,

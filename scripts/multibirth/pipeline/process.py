@@ -26,10 +26,10 @@ def tune_process() -> None:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
-def stop_polling(scheduling: Any) -> None:
+def stop_polling(scheduler: Any) -> None:
     """A profile can only say "no limit on jobs a second" as a timespan of 0, at which the scheduler would spin."""
-    if scheduling and scheduling.max_jobs_per_timespan and not scheduling.max_jobs_per_timespan.timespan:
-        scheduling.max_jobs_per_timespan = None
+    if scheduler.job_rate_limiter and not scheduler.job_rate_limiter.timespan:
+        scheduler.job_rate_limiter = None
 
 
 def release_memory() -> None:

@@ -96,7 +96,7 @@ def _recompute(kind: str, paths: list[Path], answers: dict[str, str]) -> tuple[l
         sites = read_exports(paths)
         return paths, registered("compare_sites", pooled_tables(sites)), any(site.synthetic for site in sites)
     inputs = Inputs.load(paths[0], Answers.of(**answers))
-    return inputs.files, compute(inputs, each_record=False), inputs.study.synthetic
+    return inputs.files, compute(inputs, per_record=False), inputs.study.synthetic
 
 
 def _first_difference(path: Path, recomputed: str, columns: list[str] | None) -> str | None:

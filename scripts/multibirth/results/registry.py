@@ -228,6 +228,8 @@ STEPS = {
             "sensitivity",
             Sharing.FITTED,
         ),
+    },
+    "list_records": {
         PER_RECORD: ResultTable(
             "link row event",
             "records pattern linear_predictor pearson deviance std_pearson std_deviance jackknife leverage "

@@ -7,6 +7,7 @@ from multibirth.counts.merge import merge_parts
 from multibirth.counts.tally import Part, tally_file
 from multibirth.loading import load_ahead
 from multibirth.pipeline.fingerprints import MEMORY, checksum, identifier_key
+from multibirth.pipeline.handover import write_counts
 from multibirth.records.sources import Source
 from multibirth.refusal import Refusal
 from multibirth.study.coding import Coding
@@ -31,5 +32,7 @@ def count_records(
         Part.read(path) or tally_file(source, coding, identifier_key())
         for path, source in zip(paths, sources, strict=True)
     ]
-    for name, counts in zip(("counts", "babies", "mothers"), merge_parts(read, coding, has_study_file), strict=True):
-        counts.write(Path(files[name]))
+    counted = merge_parts(read, coding, has_study_file)
+    counted.babies.write(Path(files["babies"]))
+    counted.mothers.write(Path(files["mothers"]))
+    write_counts(counted.deliveries, files["counts"])

@@ -12,6 +12,7 @@ from multibirth.babies.tables import baby_tables
 from multibirth.counts.table import Counts
 from multibirth.models.checks import check_tables
 from multibirth.models.comparison import comparison_tables
+from multibirth.models.diagnostics import each_record
 from multibirth.models.estimates import estimate_tables
 from multibirth.models.fit import Fit, fit_model
 from multibirth.models.imputation import imputation_tables
@@ -20,7 +21,8 @@ from multibirth.models.random_intercept import group_tables
 from multibirth.models.roc import roc_tables
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
-from multibirth.pipeline.table_files import Files, record_file, write_tables
+from multibirth.pipeline.handover import read_counts
+from multibirth.pipeline.table_files import Files, write_blocks, write_tables
 from multibirth.rates.comparisons import rate_comparisons
 from multibirth.rates.recurrence import recurrence_tables
 from multibirth.selection.bootstrap import bootstrap_tables
@@ -46,18 +48,16 @@ def fit_link(counts: str, analysis: Analysis, link: str, fit_file: str) -> None:
 
 def describe_records(counts: str, analysis: Analysis, files: Files) -> None:
     sample = _sample(counts, analysis) if analysis.terms else None
-    counted = sample.counts if sample else Counts.read(Path(counts))
+    counted = sample.counts if sample else read_counts(counts)
     write_tables("describe_records", description_tables(counted, analysis, sample), counted.synthetic, files)
 
 
 def compare_rates(counts: str, analysis: Analysis, coding: Coding, files: Files) -> None:
-    write_tables(
-        "compare_rates", rate_comparisons(Counts.read(Path(counts)), analysis, coding), coding.synthetic, files
-    )
+    write_tables("compare_rates", rate_comparisons(read_counts(counts), analysis, coding), coding.synthetic, files)
 
 
 def follow_babies(counts: str, babies: str, analysis: Analysis, coding: Coding, files: Files) -> None:
-    tables = baby_tables(Counts.read(Path(counts)), Counts.read(Path(babies)), analysis, coding)
+    tables = baby_tables(read_counts(counts), Counts.read(Path(babies)), analysis, coding)
     write_tables("follow_babies", tables, coding.synthetic, files)
 
 
@@ -88,9 +88,11 @@ def select_by_aic(counts: str, fits: list[str], analysis: Analysis, selection: b
 
 def diagnose(counts: str, fits: list[str], analysis: Analysis, files: Files) -> None:
     sample = _sample(counts, analysis)
-    with record_file(files) as keep:
-        tables = check_tables(_fits(fits, sample), keep)
-    write_tables("diagnose", tables, sample.counts.synthetic, files)
+    write_tables("diagnose", check_tables(_fits(fits, sample)), sample.counts.synthetic, files)
+
+
+def list_records(counts: str, fits: list[str], analysis: Analysis, files: Files) -> None:
+    write_blocks(each_record(_fits(fits, _sample(counts, analysis))), files)
 
 
 def trace_roc(counts: str, fits: list[str], analysis: Analysis, threshold: float | None, files: Files) -> None:
@@ -122,7 +124,7 @@ def _sample(counts: str, analysis: Analysis) -> Sample:
         if key not in _latest:
             _latest.clear()
             _fitted.clear()
-            _latest[key] = Sample.of(Counts.read(Path(counts)), analysis)
+            _latest[key] = Sample.of(read_counts(counts), analysis)
         return _latest[key]
 
 
