@@ -13,7 +13,15 @@ from shared_material import ROOT
 
 REPORT = {"record_provenance", "write_report"}
 PAGE = REPORT | {"draw_figures"}
-FITS = PAGE | {"fit_link", "describe_records", "estimate_effects", "select_by_aic", "diagnose", "trace_roc"}
+FITS = PAGE | {
+    "fit_link",
+    "describe_records",
+    "estimate_effects",
+    "select_by_aic",
+    "diagnose",
+    "list_records",
+    "trace_roc",
+}
 EVERYTHING = FITS | {"code_records", "count_records"}
 
 

@@ -52,7 +52,7 @@ rule trace_roc:
         "results/{study}/logs/trace_roc.log",
     benchmark:
         "results/{study}/logs/trace_roc.tsv"
-    priority: 3
+    priority: 1
     resources:
         mem_mb=2000,
         runtime=15,

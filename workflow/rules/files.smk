@@ -46,9 +46,8 @@ def typed_tables(wildcards):
 
 
 def drawn_tables(wildcards):
-    """Drawing can use only one core. The rules that no figure needs have a lower priority, and run beside it."""
-    undrawn = ("select_by_aic", "list_records", "bootstrap")
-    return [path for path in typed_tables(wildcards) if Path(path).stem not in undrawn]
+    """Drawing can use only one core, so the records are listed beside it."""
+    return [path for path in typed_tables(wildcards) if Path(path).stem != "list_records"]
 
 
 def for_each_study(*wanted):

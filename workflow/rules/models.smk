@@ -30,7 +30,7 @@ rule describe_records:
         "results/{study}/logs/describe_records.log",
     benchmark:
         "results/{study}/logs/describe_records.tsv"
-    priority: 3
+    priority: 2
     resources:
         mem_mb=2000,
         runtime=15,
@@ -74,7 +74,7 @@ rule select_by_aic:
         "results/{study}/logs/select_by_aic.log",
     benchmark:
         "results/{study}/logs/select_by_aic.tsv"
-    priority: 1
+    priority: 3
     resources:
         mem_mb=4000,
         runtime=120,

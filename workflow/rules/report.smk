@@ -23,7 +23,6 @@ rule draw_figures:
         figures="results/{study}/private/figures.json",
     log:
         "results/{study}/logs/draw_figures.log",
-    priority: 2
     params:
         **session.settings("untitled_study"),
     run:

@@ -6,9 +6,16 @@ import gc
 import os
 import platform
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Semaphore
 from typing import Any
 
+from multibirth.parallel import usable_cores
+
 M_ARENA_MAX = -8  # from glibc's malloc.h
+
+_cores = Semaphore(usable_cores())
 
 
 def tune_process() -> None:
@@ -32,6 +39,10 @@ def stop_polling(scheduler: Any) -> None:
         scheduler.job_rate_limiter = None
 
 
-def release_memory() -> None:
-    if arrow := sys.modules.get("pyarrow"):
-        arrow.default_memory_pool().release_unused()
+@contextmanager
+def a_core() -> Iterator[None]:
+    """For one job. More jobs at once than the machine has cores would take more memory, and no less time."""
+    with _cores:
+        yield
+        if arrow := sys.modules.get("pyarrow"):
+            arrow.default_memory_pool().release_unused()

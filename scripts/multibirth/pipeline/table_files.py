@@ -35,5 +35,5 @@ def write_blocks(blocks: Iterator[pa.Table], files: Files) -> None:
 
 
 def read_tables(typed: list[str]) -> Tables:
-    """The report never reads a CSV, which someone may have edited."""
-    return {name: table for path in typed for name, table in from_json(Path(path).read_text()).items()}
+    """From the texts of the typed files. The report never reads a CSV, which someone may have edited."""
+    return {name: table for text in typed for name, table in from_json(text).items()}

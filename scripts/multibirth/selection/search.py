@@ -58,7 +58,7 @@ class Search:
     fitted: dict[tuple[Term, ...], Candidate] = field(default_factory=dict)
     original: "Search | None" = None  # where the sample is a resample, the search of the records themselves
     advance: Callable[[int], object] = lambda _: None  # told of each model fitted
-    nested: list[Patterns] = field(default_factory=list, init=False)
+    nested: list[Patterns] = field(default_factory=list)  # of the last model fitted, and of some that hold it
 
     @cached_property
     def clusters(self) -> Clustering | None:
@@ -79,11 +79,12 @@ class Search:
         subsets = admissible(terms)
         if subsets is None:
             return self.best(terms, BEST_KEPT)
-        found = []
-        for subset in reversed(subsets):
-            wider = (self.fitted.get(tuple(t for t in terms if t in subset or t == added)) for added in terms)
-            found.append(self._fit(subset, min(filter(None, wider), key=lambda c: c.deviance, default=None)))
-        return sorted(found, key=_rank)
+        return sorted((self.within(subset, terms) for subset in reversed(subsets)), key=_rank)
+
+    def within(self, subset: list[Term], terms: list[Term]) -> Candidate:
+        """Started from the best model so far that has one term more."""
+        wider = (self.fitted.get(tuple(t for t in terms if t in subset or t == added)) for added in terms)
+        return self._fit(subset, min(filter(None, wider), key=lambda c: c.deviance, default=None))
 
     def _fit(self, terms: list[Term], parent: Candidate | None) -> Candidate:
         if tuple(terms) not in self.fitted:

@@ -1,11 +1,14 @@
 """The selection tables."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
 from multibirth.arrays import Tables, by_link
 from multibirth.models.fit import Fit
 from multibirth.models.links import LINKS
+from multibirth.models.patterns import Patterns
 from multibirth.models.sample import Sample
 from multibirth.models.separation import separating_columns
 from multibirth.progress import progress_bar
@@ -18,14 +21,18 @@ def selection_tables(sample: Sample, fits: list[Fit]) -> Tables:
     """`selection` ranks the subsets of all terms, and `selection_main` those of the main effects, as the paper did."""
     terms = sample.basis.terms
     sets: dict[str, list[Term]] = {"selection": terms, "selection_main": [term for term in terms if len(term) == 1]}
+    wholes, nested = {fit.link.name: fit for fit in fits}, list[Patterns]()
     with progress_bar("ranking", "models") as advance:
-
-        def of_link(link: str) -> tuple[str, Tables]:
-            whole = next((fit for fit in fits if fit.link.name == link), None)
-            search = Search(sample, LINKS[link], whole, advance=advance)
-            return link, {name: _table(search, chosen) for name, chosen in sets.items()}
-
-        return by_link(map(of_link, sample.analysis.links))
+        searches = [
+            Search(sample, LINKS[link], wholes.get(link), advance=advance, nested=nested)
+            for link in sample.analysis.links
+        ]
+        # The links take each model in turn, so that its patterns are merged once.
+        for subset, search in product(reversed(admissible(terms) or []), searches):
+            search.within(subset, terms)
+        return by_link(
+            (each.link.name, {name: _table(each, chosen) for name, chosen in sets.items()}) for each in searches
+        )
 
 
 def _table(search: Search, terms: list[Term]) -> pd.DataFrame:

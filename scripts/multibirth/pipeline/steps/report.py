@@ -1,11 +1,14 @@
 """From a study's tables to its figures and the two copies of its report."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from multibirth.comparison.site_export import site_export
 from multibirth.figures.catalogue import draw_copies
+from multibirth.pipeline.fingerprints import digest
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.provenance import publish
 from multibirth.pipeline.table_files import Files, read_tables
@@ -15,14 +18,17 @@ from multibirth.report.study_report import exact_report, study_report
 from multibirth.results.copy import Results
 from multibirth.study.schema import Study
 
+_latest: dict[str, tuple[Results, Results]] = {}
+_hiding = Lock()
+
 
 def draw_figures(tables: list[str], study: Study, figures: str) -> None:
-    Path(figures).write_text(json.dumps(draw_copies(*Results.copies("", study, read_tables(tables)))))
+    Path(figures).write_text(json.dumps(draw_copies(*_copies("", study, tables))))
 
 
 def write_report(tables: list[str], figures: str, provenance: str, study: Study, files: Files) -> None:
     outputs, drawn, description = Outputs.of(provenance), _read(figures), _read(provenance)
-    shared, exact = Results.copies(outputs.name, study, read_tables(tables))
+    shared, exact = _copies(outputs.name, study, tables)
     contents = {
         files["report"]: as_html(study_report(shared, drawn["shared"], description)),
         files["site_export"]: site_export(shared).model_dump_json(indent=1).encode(),
@@ -33,8 +39,21 @@ def write_report(tables: list[str], figures: str, provenance: str, study: Study,
 
 
 def shared_copy(tables: list[str], figures: str, provenance: str, study: Study) -> tuple[Results, Document]:
-    shared, _ = Results.copies(Outputs.of(provenance).name, study, read_tables(tables))
+    shared, _ = _copies(Outputs.of(provenance).name, study, tables)
     return shared, study_report(shared, _read(figures)["shared"], _read(provenance))
+
+
+def _copies(name: str, study: Study, tables: list[str]) -> tuple[Results, Results]:
+    """The figures, the report and the exports are jobs apart, but hide the same counts."""
+    texts = [text for path in tables if (text := Path(path).read_text()) != "{}"]
+    with _hiding:
+        if (
+            key := digest(repr(study.model_copy(update={"title": None, "source": None, "limits": []})), texts)
+        ) not in _latest:
+            _latest.clear()
+            _latest[key] = Results.copies(name, study, read_tables(texts))
+        shared, exact = (replace(each, name=name, study=study) for each in _latest[key])
+    return shared, exact
 
 
 def _read(path: str) -> Any:
