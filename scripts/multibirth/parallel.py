@@ -59,10 +59,14 @@ def blocks(rows: int) -> list[slice]:
     return [slice(start, start + BLOCK) for start in range(0, max(rows, 1), BLOCK)]
 
 
-def summed(function: Callable[[slice], Any], rows: int) -> Any:
-    """Over blocks of rows. A function that gives a tuple gets the sum of each of its items."""
-    parts = side_by_side(function, blocks(rows))
+def total_of(function: Callable[[Item], Any], items: Iterable[Item]) -> Any:
+    """Added in order. A function that gives a tuple gets the sum of each of its parts."""
+    parts = side_by_side(function, items)
     return [sum(each) for each in zip(*parts, strict=True)] if isinstance(parts[0], tuple) else sum(parts)
+
+
+def summed(function: Callable[[slice], Any], rows: int) -> Any:
+    return total_of(function, blocks(rows))
 
 
 use_cores(MOST_CORES)

@@ -44,7 +44,10 @@ class Part:
         }
         cells = kept.cells()
         tables = [pa.table({"account": [json.dumps(account, default=asdict)]})]
-        tables += [pa.Table.from_pandas(each, preserve_index=False) for each in (cells.values, cells.members)]
+        tables += [
+            pa.Table.from_pandas(each, preserve_index=False).replace_schema_metadata()
+            for each in (cells.values, cells.members)
+        ]
         with path.open("wb") as file:
             for table in tables:
                 with pa.ipc.new_stream(file, table.schema) as stream:

@@ -24,7 +24,7 @@ from multibirth.models.risk_groups import (
     shared_risk_groups,
 )
 from multibirth.models.sample import Sample
-from multibirth.models.solver import Maximum
+from multibirth.models.solver import Maximum, Start
 from multibirth.refusal import Refusal
 from multibirth.results.terms import Product
 
@@ -149,7 +149,7 @@ def _with_columns_added(sample: Sample, columns: Floats) -> Sample:
 
 def _maximum(wider: Sample, fit: Fit, as_fitted: Floats) -> Maximum:
     """`as_fitted` gives the wider model the fit's own predictions."""
-    return supremum(wider, fit.link, start=as_fitted if fit.is_plain else None)
+    return supremum(wider, fit.link, start=Start(as_fitted) if fit.is_plain else None)
 
 
 def _added_columns_test(

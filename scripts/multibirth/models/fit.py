@@ -15,13 +15,13 @@ from multibirth.models.inference import Errors
 from multibirth.models.likelihoods import Binomial, Jeffreys, Poisson, Squares, likelihood_of
 from multibirth.models.links import IDENTITY, LINKS, LOG, Link
 from multibirth.models.matched import Conditional
+from multibirth.models.mixed import nodes_for, with_random_intercept
 from multibirth.models.patterns import Patterns
-from multibirth.models.quadrature import NODES, Integrated
 from multibirth.models.ranks import Ranks
 from multibirth.models.sample import Sample
 from multibirth.models.scores import Scores
 from multibirth.models.separation import separating_columns, separation_refusal
-from multibirth.models.solver import Maximum, maximise
+from multibirth.models.solver import Maximum, Start, maximise
 from multibirth.parallel import BLOCK
 from multibirth.refusal import Refusal
 
@@ -29,7 +29,6 @@ Likelihood = Binomial | Jeffreys | Poisson | Squares | Conditional
 COLLAPSED = 1e-10  # a robust variance this far below the model's own is zero, but for rounding
 AGREEMENT = 1e-6  # relative, between statsmodels' standardised estimates and errors and ours
 THINNING = 16
-FIRST_SPREAD = 0.6
 MOST_BIAS = 0.5  # in errors, for the worst contrast. Beyond it, a minimum chi-square estimate gets no interval
 MIN_GROUP = 5  # the median pattern size below which minimum chi-square is badly biased
 
@@ -118,7 +117,7 @@ class Fit:
         """With a random intercept, the mean over groups, scaled to these records, whose groups may be uneven."""
         if not self.maximum.spread:
             return by_blocks(lambda block: self.link.probability(self.eta[block]), len(self.eta))
-        points, weights = np.polynomial.hermite_e.hermegauss(max(NODES.values()))
+        points, weights = np.polynomial.hermite_e.hermegauss(nodes_for(2 * self.maximum.spread))
         shifts = self.maximum.spread * points
         mean = by_blocks(lambda block: self.link.probability(self.eta[block, None] + shifts) @ weights, len(self.eta))
         return (mean * self.sample.events.sum() / (mean @ self.sample.total)).clip(max=1 - 1e-9)
@@ -139,7 +138,7 @@ class Fit:
 
     @cached_property
     def null(self) -> Maximum:
-        return supremum(self.sample, self.link, self.sample.columns([]))
+        return self.within(self.sample.columns([]))
 
     @property
     def is_plain(self) -> bool:
@@ -203,14 +202,6 @@ def likelihood(
     return likelihood_of(patterns.rows_of(sample.scaled, columns), patterns.events, patterns.others, link)
 
 
-def integrated(sample: Sample, link: Link, columns: list[int] | None = None, merge: bool = True) -> Integrated:
-    held = sample.groups.tocoo()
-    x = (sample.scaled if columns is None else sample.scaled[:, columns])[sample.pattern[held.col]]
-    count = held.data * sample.weight[held.col]
-    events = count * sample.is_event[held.col]
-    return Integrated.of(x, events, count - events, held.row, link, merge)
-
-
 def null_start(sample: Sample, link: Link, width: int) -> Floats:
     start = np.zeros(width)
     if sample.basis.intercept:
@@ -222,56 +213,35 @@ def supremum(
     sample: Sample,
     link: Link,
     columns: list[int] | None = None,
-    start: Floats | None = None,
+    start: Start | None = None,
     wider: Patterns | None = None,
 ) -> Maximum:
     """The highest unpenalised likelihood, which exists even where its estimates do not."""
+    plain = plain_supremum(sample, link, columns, start, wider)
     if not sample.design.is_mixed:
-        return plain_supremum(sample, link, columns, start, wider)
-    # Tests, crude ratios and the ranking ask for the same models, and each is costly.
-    x = sample.scaled if columns is None else sample.scaled[:, columns]
-    key = (link.name, hash(x[sample.pattern].tobytes()))
-    with sample.fitting:
-        if key not in sample.maxima:
-            sample.maxima[key] = _with_random_intercept(sample, link, columns)
-    return sample.maxima[key]
-
-
-def _with_random_intercept(sample: Sample, link: Link, columns: list[int] | None) -> Maximum:
-    plain, objective = plain_supremum(sample, link, columns), integrated(sample, link, columns)
-    if plain.drifting:
         return plain
-    at = np.append(plain.coefficients, FIRST_SPREAD)
-    for most, nodes in NODES.items():
-        joint = maximise(replace(objective, nodes=nodes), at)
-        at = joint.coefficients
-        if abs(at[-1]) <= most:
-            break
-    # The likelihood is even in the standard deviation, so its sign is chance.
-    signs = np.append(np.ones(len(at) - 1), -1 if at[-1] < 0 else 1)
-    both = joint.curvature * np.outer(signs, signs)
-    curvature = both[:-1, :-1] - np.outer(both[-1, :-1], both[-1, :-1]) / both[-1, -1]
-    spread = abs(float(at[-1])) if abs(at[-1]) > 1e-4 else 0.0
-    return Maximum(at[:-1], joint.value, curvature, np.zeros(len(at) - 1), joint.converged, spread, both)
+    return with_random_intercept(
+        sample, link, list(range(sample.scaled.shape[1])) if columns is None else columns, plain, start
+    )
 
 
 def plain_supremum(
     sample: Sample,
     link: Link,
     columns: list[int] | None = None,
-    start: Floats | None = None,
+    start: Start | None = None,
     wider: Patterns | None = None,
 ) -> Maximum:
     objective = likelihood(sample, link, columns, wider)
-    if start is not None and (maximum := maximise(objective, start, roughly=True)).converged:
+    if start is not None and (maximum := maximise(objective, start.coefficients, roughly=True)).converged:
         return maximum
-    start = null_start(sample, link, objective.x.shape[1])
+    at = null_start(sample, link, objective.x.shape[1])
     if isinstance(objective, Binomial) and len(objective.x) > 4 * BLOCK:
         # A fit to some of the patterns lands near, for the price of one pass over them all.
-        rough = maximise(objective.thinned(THINNING), start)
+        rough = maximise(objective.thinned(THINNING), at)
         if not rough.drifting and (maximum := maximise(objective, rough.coefficients)).converged:
             return maximum
-    return maximise(objective, start)
+    return maximise(objective, at)
 
 
 def fit_model(sample: Sample, link: Link) -> Fit:

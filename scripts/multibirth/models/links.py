@@ -24,11 +24,16 @@ class Tails(NamedTuple):
     f_over_q: Floats
     log_f_slope: Floats
 
-    def of_counts(self, events: Floats, others: Floats) -> tuple[Floats, Floats, Floats]:
-        """The log-likelihood of so many records, its slope in η, and minus its second derivative."""
-        up, down = events * self.f_over_p, others * self.f_over_q
-        bend = up * (self.f_over_p - self.log_f_slope) + down * (self.f_over_q + self.log_f_slope)
-        return events * self.log_p + others * self.log_q, up - down, bend
+    def of_each_outcome(self) -> list[tuple[Floats, Floats, Floats]]:
+        """For an event, and then a non-event: the log-likelihood, its slope in η, and minus its second derivative."""
+        return [
+            (self.log_p, self.f_over_p, self.f_over_p * (self.f_over_p - self.log_f_slope)),
+            (self.log_q, -self.f_over_q, self.f_over_q * (self.f_over_q + self.log_f_slope)),
+        ]
+
+    def of_counts(self, events: Floats, others: Floats) -> list[Floats]:
+        """The same three, of so many records."""
+        return [events * one + others * other for one, other in zip(*self.of_each_outcome(), strict=True)]
 
     @property
     def information(self) -> Floats:

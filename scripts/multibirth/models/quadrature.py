@@ -1,5 +1,6 @@
 """A binomial likelihood with one normal random intercept, integrated out by adaptive Gauss-Hermite quadrature."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import ClassVar, Self
@@ -7,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from multibirth.arrays import Floats, Integers, combine, group_rows
+from multibirth.arrays import Floats, Integers, combine, group_rows, sum_by
 from multibirth.models.links import Link
 from multibirth.models.solver import Point
 
@@ -53,10 +54,7 @@ class Integrated:
     def __call__(self, parameters: Floats) -> Point:
         eta, spread = self.x @ parameters[:-1], parameters[-1]
         modes, curvature = self.modes(eta, spread)
-        points, weights = np.polynomial.hermite_e.hermegauss(self.nodes)
-        scale = curvature**-0.5
-        nodes = modes[:, None] + scale[:, None] * points
-        log_weights = np.log(weights / weights.sum()) + (points**2 - nodes**2) / 2 + np.log(scale)[:, None]
+        nodes, log_weights = adaptive_nodes(modes, curvature, self.nodes)
         starts = np.flatnonzero(np.diff(self.group, prepend=-1))
         cuts = np.unique(np.append(starts[np.searchsorted(starts, np.arange(0, starts[-1] + 1, BLOCK))], len(eta)))
         parts = [self._block(slice(*ends), eta, spread, nodes, log_weights) for ends in pairwise(cuts)]
@@ -64,18 +62,21 @@ class Integrated:
         return Point(float(value), score, bend)
 
     def modes(self, eta: Floats, spread: float) -> tuple[Floats, Floats]:
-        """Each group's likeliest standard normal, and the curvature there."""
-        modes = self._modes
-        for _ in range(100):
-            _, slope, bend = self.terms(slice(None), (eta + spread * modes[self.group])[:, None])
-            curvature = 1 + spread**2 * np.bincount(self.group, bend[:, 0])
-            step = (spread * np.bincount(self.group, slope[:, 0]) - modes) / curvature
-            modes += step / np.maximum(1, np.abs(step * spread))  # no group moves by more than 1 on the link's scale
-            if (np.abs(step) * curvature**0.5).max() < 1e-3:
-                break
-        return modes, curvature
+        def terms(shifts: Floats) -> list[Floats]:
+            _, slope, bend = self.terms(slice(None), (eta + shifts[self.group])[:, None])
+            return [np.bincount(self.group, each[:, 0]) for each in (slope, bend)]
 
-    def terms(self, cells: slice, eta: Floats) -> tuple[Floats, Floats, Floats]:
+        self._modes[:], curvature = group_modes(terms, self._modes, spread)
+        return self._modes, curvature
+
+    def at_modes(self, parameters: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each group's mode, the curvature there, and the sum of its rows of `x` times their information."""
+        eta, spread = self.x @ parameters[:-1], parameters[-1]
+        modes, curvature = self.modes(eta, spread)
+        bend = self.terms(slice(None), (eta + spread * modes[self.group])[:, None])[2]
+        return modes, curvature, sum_by(self.group, self.x * bend)
+
+    def terms(self, cells: slice, eta: Floats) -> list[Floats]:
         """The log-likelihood of each cell at each node, its slope, and minus its second derivative."""
         return self.link.tails(eta).of_counts(self.events[cells, None], self.others[cells, None])
 
@@ -89,11 +90,7 @@ class Integrated:
             return csr_array((weights, (own, np.arange(len(own))))) @ values
 
         ones = np.ones(len(own))
-        joint = by_group(ones, value) + log_weights[groups]
-        highest = joint.max(axis=1, keepdims=True)
-        posterior = np.exp(joint - highest)
-        totals = posterior.sum(axis=1)
-        posterior /= totals[:, None]
+        values, posterior = posterior_of(by_group(ones, value) + log_weights[groups])
         scores = np.stack([*(by_group(column, slope) for column in x.T), by_group(ones, slope) * nodes], axis=-1)
         mean = np.einsum("gk,gkp->gp", posterior, scores)
         # Louis's identity: the expected curvature given the intercepts, less the variance of the score.
@@ -103,4 +100,31 @@ class Integrated:
         expected = np.block([[(x.T * bend.sum(axis=1)) @ x, cross[:, None]], [cross, (bend * at_cells**2).sum()]])
         deviations = (scores - mean[:, None]).reshape(-1, len(expected))
         variance = (deviations.T * weight.ravel()) @ deviations
-        return Point(float(copies @ (highest[:, 0] + np.log(totals))), copies @ mean, expected - variance)
+        return Point(float(copies @ values), copies @ mean, expected - variance)
+
+
+def group_modes(terms: Callable[[Floats], list[Floats]], modes: Floats, spread: float) -> tuple[Floats, Floats]:
+    """Each group's likeliest standard normal, and the curvature there. `terms` gives its slope and bend at a shift."""
+    for _ in range(100):
+        slope, bend = (each.ravel() for each in terms(spread * modes))
+        curvature = 1 + spread**2 * bend
+        step = (spread * slope - modes) / curvature
+        modes = modes + step / np.maximum(1, np.abs(step * spread))  # no group moves by more than 1 on the link's scale
+        if (np.abs(step) * curvature**0.5).max() < 1e-3:
+            break
+    return modes, curvature
+
+
+def adaptive_nodes(modes: Floats, curvature: Floats, count: int) -> tuple[Floats, Floats]:
+    """A row of nodes for each group, and the logs of their weights."""
+    (points, weights), scale = np.polynomial.hermite_e.hermegauss(count), curvature**-0.5
+    nodes = modes[:, None] + scale[:, None] * points
+    return nodes, np.log(weights / weights.sum()) + (points**2 - nodes**2) / 2 + np.log(scale)[:, None]
+
+
+def posterior_of(joint: Floats) -> tuple[Floats, Floats]:
+    """Each group's log-likelihood, and the share of it at each node, from the logs of those parts."""
+    highest = joint.max(axis=1)
+    parts = np.exp(joint - highest[:, None])
+    totals = parts.sum(axis=1)
+    return highest + np.log(totals), parts / totals[:, None]

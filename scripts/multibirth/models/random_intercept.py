@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from multibirth.arrays import Floats, Tables, by_link, sum_by
+from multibirth.arrays import Floats, Tables, by_link
 from multibirth.models.few_groups import FewGroups
-from multibirth.models.fit import Fit, integrated, plain_supremum
+from multibirth.models.fit import Fit, plain_supremum
 from multibirth.models.inference import ENOUGH_DF, Z, chi_square_test, exponentiated, wald
+from multibirth.models.large_groups import LargeGroups
 from multibirth.models.links import LOGIT
-from multibirth.models.quadrature import NODES
-from multibirth.models.solver import maximise
+from multibirth.models.mixed import ROUGH_TOLERANCE, integrated, nodes_for
+from multibirth.models.quadrature import Integrated
+from multibirth.models.solver import Start, maximise
 
 MAX_SPREAD = 10.0
 MAX_STRIDES = 12
@@ -24,9 +26,21 @@ def group_tables(fits: list[Fit]) -> Tables:
     )
 
 
+def _likelihood(fit: Fit, merge: bool = True) -> Integrated | LargeGroups:
+    top = fit.maximum
+    likelihood = integrated(fit.sample, fit.link, list(range(len(top.coefficients))), top.coefficients, merge)
+    if isinstance(likelihood, LargeGroups):
+        shape = likelihood.shape_at(np.append(top.coefficients, top.spread))
+        return replace(likelihood, shape=shape, tolerance=ROUGH_TOLERANCE)
+    return likelihood
+
+
 def _variance(fit: Fit) -> pd.DataFrame:
-    gain = max(fit.maximum.value - plain_supremum(fit.sample, fit.link).value, 0)
-    spreads = np.array([fit.maximum.spread, _limit(fit, -1) if 2 * gain > Z**2 else 0, _limit(fit, 1)])
+    plain = plain_supremum(fit.sample, fit.link, start=Start(fit.maximum.coefficients))
+    gain, likelihood = max(fit.maximum.value - plain.value, 0), _likelihood(fit)
+    spreads = np.array(
+        [fit.maximum.spread, _limit(fit, likelihood, -1) if 2 * gain > Z**2 else 0, _limit(fit, likelihood, 1)]
+    )
     row = dict(zip(("variance", "variance_low", "variance_high"), spreads**2, strict=True))
     if fit.link is LOGIT:
         ratios = np.exp(np.sqrt(2) * special.ndtri(0.75) * spreads)
@@ -36,9 +50,9 @@ def _variance(fit: Fit) -> pd.DataFrame:
     return pd.DataFrame([row | {"groups": fit.sample.groups.shape[0], "p_value": p_value}])
 
 
-def _limit(fit: Fit, side: int) -> float:
+def _limit(fit: Fit, likelihood: Integrated | LargeGroups, side: int) -> float:
     """Where the profile likelihood of the standard deviation has fallen by 1.92, by secants on its signed root."""
-    top, likelihood = fit.maximum, integrated(fit.sample, fit.link)
+    top = fit.maximum
     covariance, free = np.linalg.pinv(top.joint_curvature), np.eye(len(top.joint_curvature))[:, :-1]
     near, near_root, target = top.spread, 0.0, Z
     if side > 0 and isinstance(few := fit.few, FewGroups) and few.groups - few.spent < ENOUGH_DF:
@@ -47,7 +61,7 @@ def _limit(fit: Fit, side: int) -> float:
     spread = min(max(top.spread + side * Z * np.sqrt(abs(covariance[-1, -1])), top.spread / 4), top.spread + 1)
     for _ in range(MAX_STRIDES):
         start = np.append(top.coefficients + covariance[:-1, -1] / covariance[-1, -1] * (spread - top.spread), spread)
-        nodes = next(count for most, count in NODES.items() if spread <= most)
+        nodes = nodes_for(spread)
         root = np.sqrt(2 * max(top.value - maximise(replace(likelihood, nodes=nodes), start, free).value, 1e-12))
         further = spread + (target - root) * (spread - near) / (root - near_root or 1e-12)
         further = (
@@ -68,14 +82,8 @@ def _groups(fit: Fit) -> pd.DataFrame:
     sample, top, variable = fit.sample, fit.maximum, fit.sample.design.grouping
     if not variable:
         return pd.DataFrame()  # a mother's estimate is a patient's
-    likelihood = integrated(sample, fit.link, merge=False)
-    eta = likelihood.x @ top.coefficients
-    modes, curvature = likelihood.modes(eta, top.spread)
-    bend = likelihood.terms(slice(None), (eta + top.spread * modes[likelihood.group])[:, None])[2]
-    slopes = (
-        np.column_stack([-(top.spread**2) * sum_by(likelihood.group, likelihood.x * bend), 2 * modes])
-        / curvature[:, None]
-    )
+    modes, curvature, sums = _likelihood(fit, merge=False).at_modes(np.append(top.coefficients, top.spread))
+    slopes = np.column_stack([-(top.spread**2) * sums, 2 * modes]) / curvature[:, None]
     covariance = np.linalg.pinv(top.joint_curvature)
     # The mean square of a spread that is itself uncertain. Its estimate alone gives too narrow an interval.
     prior = top.spread**2 + abs(covariance[-1, -1])

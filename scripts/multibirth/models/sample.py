@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from threading import Lock
 from typing import Self
 
 import numpy as np
@@ -11,11 +10,11 @@ from scipy.sparse import csr_array
 from multibirth.arrays import Flags, Floats, Integers, Values, group_rows, quantiles
 from multibirth.counts.table import RECORDS, Counts
 from multibirth.models.basis import Basis, spline_knots
+from multibirth.models.large_groups import Shape, Tallies
 from multibirth.models.matched import Conditional
 from multibirth.models.patterns import Patterns
 from multibirth.models.population import Population, numbers
 from multibirth.models.rank import estimable_basis, standardise
-from multibirth.models.solver import Maximum
 from multibirth.refusal import Refusal
 from multibirth.study.analysis import Analysis
 from multibirth.study.formula import Term
@@ -32,9 +31,7 @@ class Sample(Population):
     scaled: Floats  # the patterns' model matrix, standardised
     to_original: Floats  # turns coefficients of `scaled` into the model's own
     matched: Conditional | None
-    # The fits with a random intercept so far. Copies of the sample share them, and jobs that are threads take turns.
-    maxima: dict[tuple[str, int], Maximum] = field(default_factory=dict, repr=False)
-    fitting: Lock = field(default_factory=Lock, repr=False)
+    shapes: dict[str, Shape] = field(default_factory=dict, repr=False)  # for a random intercept, by link
 
     @classmethod
     def of(cls, counts: Counts, analysis: Analysis, knots: Values | None = None) -> Self:
@@ -124,6 +121,17 @@ class Sample(Population):
             return self.units.members
         return csr_array((self.records, (self.cells[self.design.grouping].cat.codes, np.arange(len(self.cells)))))
 
+    @cached_property
+    def tallies(self) -> tuple[list[Tallies], list[Tallies]]:
+        """The events and the others of each group, by pattern."""
+
+        def of(chosen: Flags) -> list[Tallies]:
+            cells = np.flatnonzero(chosen)
+            to_patterns = csr_array((self.weight[cells], (cells, self.pattern[cells])), (len(chosen), len(self.scaled)))
+            return Tallies.in_blocks((self.groups @ to_patterns).T.tocsr())
+
+        return of(self.is_event), of(~self.is_event)
+
     @property
     def patterns(self) -> Patterns:
         return Patterns(self.codes, None, self.events, self.others)
@@ -171,7 +179,7 @@ class Sample(Population):
         merged, first = group_rows([np.arange(len(self.scaled)) if self.matched else self.codes[variable]])
         values = {variable: self.values[variable][first]}
         scaled, to_original = standardise(basis.matrix(values), basis.intercept)
-        own = replace(self, values=values, codes={}, basis=basis, scaled=scaled, to_original=to_original)
+        own = replace(self, values=values, codes={}, shapes={}, basis=basis, scaled=scaled, to_original=to_original)
         if self.matched or self.design.is_mixed:
             return replace(own, pattern=merged[self.pattern])
         coarse, pattern = self.coarsened(merged[self.pattern])
@@ -180,7 +188,7 @@ class Sample(Population):
     def with_columns(self, scaled: Floats, to_original: Floats | None = None) -> Self:
         """The same records under another model matrix, for a side fit that needs no coefficient names."""
         to_original = np.eye(scaled.shape[1]) if to_original is None else to_original
-        other = replace(self, codes={}, scaled=scaled, to_original=to_original)
+        other = replace(self, codes={}, shapes={}, scaled=scaled, to_original=to_original)
         vars(other).update(vars(self) | vars(other))  # with all that has been worked out from the records
         return other
 

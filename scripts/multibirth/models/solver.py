@@ -27,6 +27,14 @@ class Objective(Protocol):
     def __call__(self, coefficients: Floats, /) -> Point: ...
 
 
+class Start(NamedTuple):
+    """Near a maximum, and as that has them."""
+
+    coefficients: Floats
+    spread: float = 0.0
+    beyond_plain: Floats | None = None
+
+
 @dataclass(frozen=True)
 class Maximum:
     coefficients: Floats
@@ -37,17 +45,19 @@ class Maximum:
     # With a random intercept: its standard deviation, and the curvature in the coefficients and then in that.
     spread: float = 0.0
     joint_curvature: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    beyond_plain: Floats | None = None  # and how far the coefficients are from those without it
 
     @property
     def drifting(self) -> bool:
         """The objective has levelled off while the coefficients still move: the mark of separation."""
         return not self.converged or bool(np.abs(self.last_step).max(initial=0) > SHORT_STEP)
 
-    def start_within(self, kept: list[int]) -> Floats | None:
+    def start_within(self, kept: list[int]) -> Start | None:
         """Where the quadratic approximation peaks once the other columns are held at zero."""
         if self.drifting:
             return None
-        return np.linalg.lstsq(self.curvature[np.ix_(kept, kept)], (self.curvature @ self.coefficients)[kept])[0]
+        peak = np.linalg.lstsq(self.curvature[np.ix_(kept, kept)], (self.curvature @ self.coefficients)[kept])[0]
+        return Start(peak, self.spread, None if self.beyond_plain is None else self.beyond_plain[kept])
 
 
 def maximise(objective: Objective, start: Floats, directions: Floats | None = None, roughly: bool = False) -> Maximum:

@@ -14,7 +14,7 @@ from multibirth.models.population import content_of
 from multibirth.models.ranks import Ranks
 from multibirth.models.roc import Roc
 from multibirth.models.sample import Sample
-from multibirth.models.solver import maximise
+from multibirth.models.solver import Start, maximise
 from multibirth.parallel import BLOCK, side_by_side
 from multibirth.progress import progress_bar
 from multibirth.refusal import Refusal
@@ -66,7 +66,7 @@ def replicate(resample: Sample, fit: Fit, original: Search | None) -> Replicate:
         return Replicate(winner, None)
     if isinstance(objective := likelihood(resample, fit.link), Binomial) and fit.method == "firth":
         maximum = maximise(Jeffreys(objective), fit.maximum.coefficients)
-    maximum = maximum or supremum(resample, fit.link, start=fit.maximum.coefficients)
+    maximum = maximum or supremum(resample, fit.link, start=Start(fit.maximum.coefficients))
     if not maximum.converged:
         return Replicate(winner, None)
     ranks = Ranks.of(resample.scaled @ maximum.coefficients)

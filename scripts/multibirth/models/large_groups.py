@@ -1,0 +1,175 @@
+"""The likelihood under a random intercept, where the groups are as large as hospitals.
+
+A record's likelihood is a smooth function of its linear predictor, and so a polynomial in it. A group's records then
+count only through a few sums, which stand as made-up cells at Chebyshev's points. The quadrature needs only those.
+"""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.polynomial.chebyshev import chebpts1, chebvander
+from scipy.sparse import csr_array
+
+from multibirth.arrays import Floats, Integers, gram
+from multibirth.models.links import Link
+from multibirth.models.quadrature import NODES, adaptive_nodes, group_modes, posterior_of
+from multibirth.models.solver import Point
+from multibirth.parallel import blocks, side_by_side, total_of
+
+FEWEST_CELLS = 20_000  # in all, for this to be the quicker way
+FEWEST_A_GROUP = 20
+MOST_POINTS = 60
+NEGLIGIBLE = 1e-9  # of one record's log-likelihood
+
+
+class Tallies(NamedTuple):
+    """For a block of patterns: those that have the outcome, and their records (a row each) in each group."""
+
+    patterns: Integers
+    counts: csr_array
+
+    @classmethod
+    def in_blocks(cls, counts: csr_array) -> list[Self]:
+        held = np.flatnonzero(np.diff(counts.indptr))
+        return [cls(held[block], counts[held[block]]) for block in blocks(len(held))]
+
+
+class Shape(NamedTuple):
+    """The information, parted into that within the groups and that between them."""
+
+    means: Floats  # of each group's rows of the model matrix
+    within: Floats
+
+    def of(self, columns: list[int]) -> "Shape":
+        return Shape(self.means[:, columns], self.within[np.ix_(columns, columns)])
+
+
+@dataclass(frozen=True)
+class LargeGroups:
+    """As for `Integrated`, the last parameter is the intercept's standard deviation.
+
+    The value and score are exact. The curvature is exact only where `shape` was found, and near enough around there.
+    """
+
+    x: Floats  # all the sample's columns
+    columns: list[int]
+    tallies: tuple[list[Tallies], list[Tallies]]  # of the events, and of the others
+    link: Link
+    shape: Shape | None = None
+    nodes: int = NODES[1.0]
+    tolerance: float = 1e-6
+    _modes: list[Floats] = field(default_factory=list, repr=False)  # kept between calls, as the next are near
+
+    def __call__(self, parameters: Floats) -> Point:
+        assert self.shape
+        groups = _Groups(self, parameters)
+        slope, bend, nodes, mean = groups.slope, groups.bend, groups.nodes, groups.mean
+        # Louis's identity, for a shift of a whole group and for the standard deviation.
+        of_shift, of_spread = slope - mean(slope)[:, None], slope * nodes - mean(slope * nodes)[:, None]
+        shift, cross = mean(bend - of_shift**2), mean(bend * nodes - of_shift * of_spread) @ self.shape.means
+        curvature = np.block(
+            [
+                [self.shape.within + (self.shape.means.T * shift) @ self.shape.means, cross[:, None]],
+                [cross, mean(bend * nodes**2 - of_spread**2).sum()],
+            ]
+        )
+        return Point(groups.value, np.append(groups.score()[self.columns], mean(slope * nodes).sum()), curvature)
+
+    def shape_at(self, parameters: Floats) -> Shape:
+        """Of all the sample's columns."""
+        return _Groups(self, parameters).shape()
+
+    def at_modes(self, parameters: Floats) -> tuple[Floats, Floats, Floats]:
+        """As `Integrated.at_modes`."""
+        groups = _Groups(self, parameters)
+        information = groups.terms(groups.spread * groups.modes[:, None])[2]
+        return groups.modes, groups.curvature, information * groups.shape().means
+
+
+class _Groups:
+    """The made-up cells at some parameters, and each group's posterior."""
+
+    def __init__(self, of: LargeGroups, parameters: Floats) -> None:
+        self.of, self.spread = of, parameters[-1]
+        coefficients = np.zeros(of.x.shape[1])
+        coefficients[of.columns] = parameters[:-1]
+        eta = of.x @ coefficients
+        # Round ends, so that a small step leaves the points where they were.
+        low, high = np.floor(eta.min() * 8) / 8, np.floor(eta.max() * 8 + 1) / 8
+        self.scaled = (2 * eta - low - high) / (high - low)
+        points = chebpts1(_points_needed(of.link, low, high, self.spread))
+        self.eta = (low + high + points * (high - low)) / 2
+        self.to_series = np.linalg.inv(chebvander(points, len(points) - 1))
+        self.counts = [
+            total_of(lambda part: part.counts.T @ self._powers(part), each) @ self.to_series for each in of.tallies
+        ]
+
+        start = of._modes[0] if of._modes else np.zeros(len(self.counts[0]))
+        self.modes, self.curvature = group_modes(lambda shift: self.terms(shift[:, None])[1:], start, self.spread)
+        of._modes[:] = [self.modes]
+        self.nodes, log_weights = adaptive_nodes(self.modes, self.curvature, of.nodes)
+        self.records = self._of_one_record(self.spread * self.nodes)
+        value, self.slope, self.bend = self._summed(self.records)
+        values, self.posterior = posterior_of(value + log_weights)
+        self.value = float(values.sum())
+
+    def terms(self, shifts: Floats) -> list[Floats]:
+        """Each group's log-likelihood at its shifts, its slope, and minus its second derivative."""
+        return self._summed(self._of_one_record(shifts))
+
+    def mean(self, values: Floats) -> Floats:
+        return (self.posterior * values).sum(axis=1)
+
+    def score(self) -> Floats:
+        residuals = np.zeros(len(self.scaled))
+        for tallies, (_, slope, _) in zip(self.of.tallies, self.records, strict=True):
+            series = self._as_series(slope)
+
+            def add(part: Tallies, series: Floats = series) -> None:
+                residuals[part.patterns] += np.einsum("jm,jm->j", part.counts @ series, self._powers(part))
+
+            side_by_side(add, tallies)
+        return np.dot(residuals, self.of.x)
+
+    def shape(self) -> Shape:
+        def sums(part: Tallies, series: Floats) -> tuple[Floats, Floats]:
+            counts, x = part.counts, self.of.x.T.take(part.patterns, axis=1).T
+            powers = np.repeat(self._powers(part), np.diff(counts.indptr), axis=0)
+            bend = counts.data * np.einsum("em,em->e", series[counts.indices], powers)
+            information = csr_array((bend, counts.indices, counts.indptr), counts.shape)
+            return information.T @ x, gram(x, information.sum(axis=1))
+
+        found = [
+            total_of(partial(sums, series=self._as_series(bend)), tallies)
+            for tallies, (_, _, bend) in zip(self.of.tallies, self.records, strict=True)
+        ]
+        totals, whole = found[0][0] + found[1][0], found[0][1] + found[1][1]
+        means = totals / totals[:, :1].clip(min=1e-300)  # the first column is the intercept's
+        return Shape(means, whole - totals.T @ means)
+
+    def _powers(self, part: Tallies) -> Floats:
+        return np.ascontiguousarray(chebvander(self.scaled[part.patterns], len(self.eta) - 1))
+
+    def _of_one_record(self, shifts: Floats) -> list[tuple[Floats, Floats, Floats]]:
+        """An event's terms and a non-event's, by group, shift and point."""
+        return self.of.link.tails(shifts[:, :, None] + self.eta).of_each_outcome()
+
+    def _summed(self, records: list[tuple[Floats, Floats, Floats]]) -> list[Floats]:
+        return [
+            np.einsum("gkm,gm->gk", of_event, self.counts[0]) + np.einsum("gkm,gm->gk", of_other, self.counts[1])
+            for of_event, of_other in zip(*records, strict=True)
+        ]
+
+    def _as_series(self, values: Floats) -> Floats:
+        """For each group, the Chebyshev series in the linear predictor of their posterior mean."""
+        return np.einsum("gk,gkm->gm", self.posterior, values) @ self.to_series.T
+
+
+def _points_needed(link: Link, low: float, high: float, spread: float) -> int:
+    """Where the series of both outcomes' log-likelihoods have died away, for groups that are high and low."""
+    points = chebpts1(MOST_POINTS)
+    tails = link.tails((low + high + points * (high - low))[:, None] / 2 + spread * np.array([-2, 0, 2]))
+    series = np.abs(chebvander(points, MOST_POINTS - 1).T @ np.hstack([tails.log_p, tails.log_q])) * 2 / MOST_POINTS
+    return int(np.flatnonzero(series.max(axis=1) > NEGLIGIBLE).max(initial=2)) + 1

@@ -1,0 +1,87 @@
+"""Maximise a likelihood with a random intercept."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from multibirth.arrays import Floats
+from multibirth.models.large_groups import FEWEST_A_GROUP, FEWEST_CELLS, LargeGroups, Shape
+from multibirth.models.likelihoods import Binomial
+from multibirth.models.links import Link
+from multibirth.models.quadrature import NODES, Integrated
+from multibirth.models.sample import Sample
+from multibirth.models.solver import Maximum, Start, maximise
+from multibirth.parallel import BLOCK
+
+FIRST_SPREAD = 0.6
+NO_SPREAD = 1e-4
+ROUGH_TOLERANCE = 2e-3  # of a smaller model among large groups. It leaves the log-likelihood within 0.0002
+WIDEST_RANGE = 16  # of the linear predictor, for a polynomial of few terms to follow the likelihood across it
+
+
+def integrated(
+    sample: Sample, link: Link, columns: list[int], near: Floats, merge: bool = True
+) -> Integrated | LargeGroups:
+    """The likelihood of these columns, for use `near` some coefficients."""
+    groups = sample.groups
+    is_large = groups.nnz > max(FEWEST_CELLS, FEWEST_A_GROUP * groups.shape[0]) and link.name != "cloglog"
+    if is_large and np.ptp(sample.scaled @ np.bincount(columns, near, sample.scaled.shape[1])) < WIDEST_RANGE:
+        return LargeGroups(sample.scaled, columns, sample.tallies, link)
+    held = groups.tocoo()
+    count = held.data * sample.weight[held.col]
+    events = count * sample.is_event[held.col]
+    x = sample.scaled[np.ix_(sample.pattern[held.col], columns)]
+    return Integrated.of(x, events, count - events, held.row, link, merge)
+
+
+def with_random_intercept(
+    sample: Sample, link: Link, columns: list[int], plain: Maximum, start: Start | None
+) -> Maximum:
+    """`plain` is the maximum without the intercept. With a `start`, only the height need be exact."""
+    if plain.drifting:
+        return plain
+    objective = integrated(sample, link, columns, plain.coefficients)
+    if isinstance(objective, LargeGroups):
+        objective = replace(objective, shape=_usual_shape(sample, objective).of(columns))
+    joint = None
+    if start and start.beyond_plain is not None:
+        rough = replace(objective, tolerance=ROUGH_TOLERANCE) if isinstance(objective, LargeGroups) else objective
+        joint = _climb(rough, np.append(plain.coefficients + start.beyond_plain, start.spread))
+    # At a spread of 0 the likelihood is always level, though it may be at its lowest.
+    if not (joint and joint.converged and joint.curvature[-1, -1] > 0):
+        joint = _climb(objective, np.append(plain.coefficients, FIRST_SPREAD))
+        if isinstance(objective, LargeGroups) and joint.converged:
+            shape = replace(objective, nodes=nodes_for(joint.coefficients[-1])).shape_at(joint.coefficients)
+            joint = _climb(replace(objective, shape=shape.of(columns)), joint.coefficients)
+    at = joint.coefficients
+    # The likelihood is even in the standard deviation, so its sign is chance.
+    signs = np.append(np.ones(len(at) - 1), -1 if at[-1] < 0 else 1)
+    both = joint.curvature * np.outer(signs, signs)
+    curvature = both[:-1, :-1] - np.outer(both[-1, :-1], both[-1, :-1]) / both[-1, -1]
+    spread = abs(float(at[-1])) if abs(at[-1]) > NO_SPREAD else 0.0
+    own = (spread, both, at[:-1] - plain.coefficients)
+    return Maximum(at[:-1], joint.value, curvature, np.zeros(len(at) - 1), joint.converged, *own)
+
+
+def nodes_for(spread: float) -> int:
+    return next(nodes for most, nodes in NODES.items() if abs(spread) <= most)
+
+
+def _climb(objective: Integrated | LargeGroups, at: Floats) -> Maximum:
+    """Again with more nodes, if the spread turns out to need them."""
+    nodes = nodes_for(at[-1])
+    top = maximise(replace(objective, nodes=nodes), at)
+    return _climb(objective, top.coefficients) if top.converged and nodes_for(top.coefficients[-1]) > nodes else top
+
+
+def _usual_shape(sample: Sample, objective: LargeGroups) -> Shape:
+    """That of the whole model without the intercept serves every climb, and is the same whichever comes first."""
+    if objective.link.name not in sample.shapes:
+        every = list(range(sample.scaled.shape[1]))
+        start = np.zeros(len(every))
+        start[0] = objective.link.predictor(sample.events.sum() / sample.total.sum())
+        rough = Binomial(sample.scaled, sample.events, sample.others, objective.link)
+        top = maximise(rough.thinned(1 + len(rough.x) // BLOCK), start)
+        at = start if top.drifting else top.coefficients
+        sample.shapes[objective.link.name] = replace(objective, columns=every, _modes=[]).shape_at(np.append(at, 0))
+    return sample.shapes[objective.link.name]
