@@ -4,13 +4,8 @@ Usage: python benchmarks/speed.py [CASE ...] [--work DIR]
 It needs ../shared, R with the packages that ../shared/peers/paper.R names, and 4 GB of disk.
 """
 
-import argparse
 import re
-import shutil
-import statistics
 import sys
-import tempfile
-from collections.abc import Callable
 from functools import cache
 from io import StringIO
 from pathlib import Path
@@ -18,9 +13,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
-from timing import ROOT, Cost, measure, paper_study, snakemake, table_row
+from timing import PEERS, Benchmark, Cost, measure, median, paper_study, run_cases, snakemake, table_row
 
-PEERS = ROOT.parent / "shared" / "peers"
 REPEATS = 5
 R_SUBSETS = 40
 # The baseline prints its estimates only in its page, and rounded, so they are also taken here at full precision.
@@ -38,18 +32,18 @@ for (model in commandArgs(TRUE)[-1]) cat(format(aic(model), digits = 15), "")
 """
 
 
-class Benchmark:
+class Paper(Benchmark):
     def __init__(self, work: Path) -> None:
-        self.work = work
+        super().__init__(work)
         self.baseline = cache(self._baseline)
 
     def paper_size(self) -> None:
         self._beside_r("The paper's size, cold run", self._births(982), REPEATS)
 
     def unchanged(self) -> None:
-        records, folder = self._births(10**6), self._fresh()
+        records, folder = self._births(10**6), self.fresh()
         snakemake(f"data={records}", folder)
-        table_row("Nothing changed", _median([snakemake(f"data={records}", folder) for _ in range(REPEATS)]), "", "")
+        table_row("Nothing changed", median([snakemake(f"data={records}", folder) for _ in range(REPEATS)]), "", "")
 
     def million(self) -> None:
         self._beside_r("1 million records", self._births(10**6), 1)
@@ -59,7 +53,7 @@ class Benchmark:
         table_row("10 million records", ours, f"{scaled:.0f} s (scaled)", f"{scaled / ours.seconds:.0f}x faster")
 
     def hundred_million(self) -> None:
-        files, folder = [str(self._births(10**7, seed)) for seed in range(1, 11)], self._fresh()
+        files, folder = [str(self._births(10**7, seed)) for seed in range(1, 11)], self.fresh()
 
         def run(listed: list[str], out: Path) -> Cost:
             (self.work / "ten.yaml").write_text(yaml.safe_dump(paper_study(listed)))
@@ -67,7 +61,7 @@ class Benchmark:
 
         run(files[:9], folder)
         added = run(files, folder)
-        table_row("100 million records, in ten files", run(files, self._fresh()), "", "")
+        table_row("100 million records, in ten files", run(files, self.fresh()), "", "")
         table_row("One new file among ten", added, "", f"{added.output.count('rule code_records')} file read")
 
     def age_in_days(self) -> None:
@@ -109,7 +103,7 @@ class Benchmark:
             )
 
     def _beside_r(self, name: str, records: Path, repeats: int) -> None:
-        theirs = _median([self.baseline(records), *(self._baseline(records) for _ in range(repeats - 1))])
+        theirs = median([self.baseline(records), *(self._baseline(records) for _ in range(repeats - 1))])
         ours = self._ours(records, max(repeats, 3))
         found = pd.read_csv(self.work / "out/results" / records.stem / "coefficients.csv")
         exact = _numbers(measure("Rscript", "-e", R_ESTIMATES, records, cwd=self.work))
@@ -124,7 +118,7 @@ class Benchmark:
     def _ours(self, records: Path, repeats: int) -> Cost:
         study = records.with_suffix(".yaml")
         setting = f"study={study}" if study.exists() else f"data={records}"
-        return _median([snakemake(setting, self._fresh()) for _ in range(repeats)])
+        return median([snakemake(setting, self.fresh()) for _ in range(repeats)])
 
     def _baseline(self, records: Path) -> Cost:
         return measure("Rscript", PEERS / "paper.R", records, self.work / f"r_{records.stem}", cwd=self.work)
@@ -134,31 +128,10 @@ class Benchmark:
             measure(sys.executable, PEERS / "make_births.py", rows, path, seed, cwd=self.work)
         return path
 
-    def _fresh(self) -> Path:
-        shutil.rmtree(self.work / "out", ignore_errors=True)
-        return self.work / "out"
-
-
-def _median(costs: list[Cost]) -> Cost:
-    return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs), "")
-
 
 def _numbers(cost: Cost) -> list[float]:
     return list(np.loadtxt(StringIO(cost.output)))
 
 
-def main() -> None:
-    cases: dict[str, Callable[[Benchmark], None]] = {n: f for n, f in vars(Benchmark).items() if not n.startswith("_")}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", help=f"any of {', '.join(cases)}; all if none is named")
-    parser.add_argument("--work", type=Path, help="keep the generated files here, for the next run")
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark((arguments.work or Path(scratch)).resolve())
-        table_row("Work", "multibirth", "R", "Result")
-        for name in arguments.cases or cases:
-            cases[name](benchmark)
-
-
 if __name__ == "__main__":
-    main()
+    run_cases(Paper, __doc__)

@@ -1,6 +1,9 @@
 """Wall time and peak memory of a command and all that it starts."""
 
+import argparse
 import contextlib
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,6 +15,7 @@ import psutil
 import yaml
 
 ROOT = Path(__file__).resolve().parents[1]
+PEERS = ROOT.parent / "shared" / "peers"
 SAMPLE_SECONDS = 0.02
 
 
@@ -55,6 +59,35 @@ def paper_study(files: list[Any]) -> dict[str, Any]:
     """The paper's study on other files, without its audit."""
     content = yaml.safe_load((ROOT / "config/studies/paper_synthetic.yaml").read_text())
     return {key: content[key] for key in ("synthetic", "outcome", "variables", "model")} | {"records": {"files": files}}
+
+
+def median(costs: list[Cost]) -> Cost:
+    """With the highest memory."""
+    return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs), "")
+
+
+class Benchmark:
+    """Each public method of a subclass is a case, and prints its rows."""
+
+    def __init__(self, work: Path) -> None:
+        self.work = work
+
+    def fresh(self) -> Path:
+        shutil.rmtree(self.work / "out", ignore_errors=True)
+        return self.work / "out"
+
+
+def run_cases(kind: type[Benchmark], description: str) -> None:
+    cases = [name for name in vars(kind) if not name.startswith("_")]
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("cases", nargs="*", help=f"any of {', '.join(cases)}; all if none is named")
+    parser.add_argument("--work", type=Path, help="keep the generated files here, for the next run")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        benchmark = kind((arguments.work or Path(scratch)).resolve())
+        table_row("Work", "multibirth", "Peer", "Result")
+        for name in arguments.cases or cases:
+            getattr(benchmark, name)()
 
 
 def table_row(*cells: object) -> None:

@@ -102,6 +102,7 @@ class _Groups:
         points = chebpts1(_points_needed(of.link, low, high, self.spread))
         self.eta = (low + high + points * (high - low)) / 2
         self.to_series = np.linalg.inv(chebvander(points, len(points) - 1))
+        self._kept: dict[int, Floats] = {}
         self.counts = [
             total_of(lambda part: part.counts.T @ self._powers(part), each) @ self.to_series for each in of.tallies
         ]
@@ -150,7 +151,9 @@ class _Groups:
         return Shape(means, whole - totals.T @ means)
 
     def _powers(self, part: Tallies) -> Floats:
-        return np.ascontiguousarray(chebvander(self.scaled[part.patterns], len(self.eta) - 1))
+        if id(part) not in self._kept:
+            self._kept[id(part)] = np.ascontiguousarray(chebvander(self.scaled[part.patterns], len(self.eta) - 1))
+        return self._kept[id(part)]
 
     def _of_one_record(self, shifts: Floats) -> list[tuple[Floats, Floats, Floats]]:
         """An event's terms and a non-event's, by group, shift and point."""
