@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import Any, TypeVar
@@ -55,8 +55,17 @@ def side_by_side(function: Callable[[Item], Result], items: Iterable[Item]) -> l
     return results
 
 
-def blocks(rows: int) -> list[slice]:
-    return [slice(start, start + BLOCK) for start in range(0, max(rows, 1), BLOCK)]
+def ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Each is made in another thread while the last is in use. None may be None."""
+    with ThreadPoolExecutor(1) as maker:
+        coming = maker.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = maker.submit(next, items, None)
+            yield item
+
+
+def blocks(rows: int, size: int = BLOCK) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, max(rows, 1), size)]
 
 
 def total_of(function: Callable[[Item], Any], items: Iterable[Item]) -> Any:

@@ -112,7 +112,7 @@ def _finished(merged: Cells, coding: Coding, places: Places, levels: dict[str, d
         RECORDS: cells[RECORDS].to_numpy(np.int64),
         SHARE: 1 / np.maximum(babies, 1) if coding.records.weights_babies else np.ones(len(cells)),
         WEIGHT: cells[WEIGHT].to_numpy() if WEIGHT in cells else np.ones(len(cells)),
-        BABIES: babies,
+        BABIES: babies.astype(np.int8),
         STRATUM: numbered(cells[STRATUM]) if STRATUM in cells else np.zeros(len(cells), np.int8),
         ELIGIBLE: cells[ELIGIBLE].to_numpy(),
         ROW: cells[ROW].to_numpy(),
@@ -123,7 +123,7 @@ def _finished(merged: Cells, coding: Coding, places: Places, levels: dict[str, d
     finished |= {name: cells[name].to_numpy() for name in carried}
     age, time = coding.age_variable, coding.time_variable
     if age and (bands := standard_bands(cells[age], levels[age])) is not None:
-        finished[AGE_BAND] = bands
+        finished[AGE_BAND] = bands.astype(np.int8)
     if time and coding.compares_rates:
         finished[TIME] = _as_time(cells[time], levels[time])
     return Cells(pd.DataFrame(variables | finished, copy=False), merged.members)

@@ -136,7 +136,7 @@ def _spline_check(fit: Fit, name: str, knots: Floats) -> tuple[dict, pd.DataFram
 
 def _with_columns_added(sample: Sample, columns: Floats) -> Sample:
     width = sample.scaled.shape[1]
-    added, own = standardise(np.column_stack([np.ones(len(columns)), columns]), intercept=True)
+    added, own = standardise(np.vstack([np.ones(len(columns)), columns.T]).T, intercept=True)
     to_original = np.pad(sample.to_original, (0, columns.shape[1]))
     to_original[width:, width:] = own[1:, 1:]
     if sample.basis.intercept:

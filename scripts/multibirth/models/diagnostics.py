@@ -19,6 +19,7 @@ PLOT_GRID = 150
 
 
 Columns = dict[str, Any]
+LISTED_AT_ONCE = 100_000
 PLOTTED = ("row", "records", "linear_predictor", "jackknife", "std_deviance", "cook", "leverage")
 
 
@@ -49,7 +50,7 @@ def each_record(fits: list[Fit]) -> Iterator[pa.Table]:
     """In blocks."""
     for fit in filter(has_influence, fits):
         naive = _naive_covariance(fit)
-        for block in blocks(len(fit.sample.cells)):
+        for block in blocks(len(fit.sample.cells), LISTED_AT_ONCE):
             records = record_diagnostics(fit, naive, block)
             link = pa.DictionaryArray.from_arrays(np.zeros(len(records["row"]), np.int8), [fit.link.name])
             table = pa.table({"link": link} | records)
@@ -148,7 +149,7 @@ def _distinguishable(x: Floats, y: Floats) -> Flags:
     """One point from each occupied square of a grid finer than a marker, so no outlying point is lost."""
     finite, shown = np.flatnonzero(np.isfinite(y)), np.zeros(len(x), dtype=bool)
     if len(finite):
-        across, up = (((v - v.min()) / (np.ptp(v) or 1) * PLOT_GRID).astype(int) for v in (x[finite], y[finite]))
+        across, up = (((v - v.min()) / (np.ptp(v) or 1) * PLOT_GRID).astype(np.int32) for v in (x[finite], y[finite]))
         shown[finite[group_rows([across * (PLOT_GRID + 1) + up])[1]]] = True
         shown[[np.nanargmin(y), np.nanargmax(y)]] = True
     return shown

@@ -22,7 +22,7 @@ from multibirth.models.sample import Sample
 from multibirth.models.scores import Scores
 from multibirth.models.separation import separating_columns, separation_refusal
 from multibirth.models.solver import Maximum, Start, maximise
-from multibirth.parallel import BLOCK
+from multibirth.parallel import BLOCK, blocks, side_by_side
 from multibirth.refusal import Refusal
 
 Likelihood = Binomial | Jeffreys | Poisson | Squares | Conditional
@@ -121,6 +121,11 @@ class Fit:
         shifts = self.maximum.spread * points
         mean = by_blocks(lambda block: self.link.probability(self.eta[block, None] + shifts) @ weights, len(self.eta))
         return (mean * self.sample.events.sum() / (mean @ self.sample.total)).clip(max=1 - 1e-9)
+
+    @cached_property
+    def slopes(self) -> Floats:
+        """Of an event's log-likelihood in each pattern, and minus that of a non-event's."""
+        return _slopes(self.link, self.eta)
 
     @cached_property
     def ranks(self) -> Ranks:
@@ -329,12 +334,16 @@ def _covariance(sample: Sample, link: Link, maximum: Maximum, naive: Floats) -> 
     return naive
 
 
+def _slopes(link: Link, eta: Floats) -> Floats:
+    return np.hstack(side_by_side(lambda block: np.array(link.tails(eta[block])[2:4]), blocks(len(eta))))
+
+
 def _scores(sample: Sample, link: Link, x: Floats, coefficients: Floats) -> Scores:
     eta, own = (x @ coefficients)[sample.pattern], (x, sample.pattern, sample.records, sample.weight)
     # In a sample of babies, a singleton that had been twins would have had another weight.
     as_event = np.where(sample.is_event, 1, (1 + sample.design.sampling_fraction) / 2)
     if link.is_binomial:
-        up, down = by_blocks(lambda block: np.column_stack(link.tails(eta[block])[2:4]), len(eta)).T
+        up, down = _slopes(link, eta)
         information = up * down
         return Scores(*own, np.where(sample.is_event, up, -down), information, information * as_event, up + down)
     chance, density, _ = link.curve(eta)

@@ -136,6 +136,8 @@ class Population:
         if not self.design.has_robust_errors:
             return Errors.plain(np.sqrt(np.bincount(group, self.weighted_count * influence**2)))
         sizes = np.broadcast_to(size, len(group)) * 1.0
+        if not group.any():
+            return self._error(np.arange(len(group)), influence, sizes)
         members = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
         return Errors(*np.hstack([self._error(cells, influence[cells], sizes[cells]) for cells in members]))
 

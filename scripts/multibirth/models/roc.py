@@ -33,8 +33,11 @@ class Roc:
     @property
     def placements(self) -> Floats:
         """For each pattern: the share of non-events that it outscores, and of events that outscore it."""
-        above = (np.cumsum(self.events[::-1])[::-1] - self.events / 2) / self.events.sum()
-        return np.array([self._outscored[self.place], above[self.place]])
+        return np.array([self._outscored[self.place], self._outscoring[self.place]])
+
+    @property
+    def _outscoring(self) -> Floats:
+        return (np.cumsum(self.events[::-1])[::-1] - self.events / 2) / self.events.sum()
 
     @property
     def _outscored(self) -> Floats:
@@ -45,7 +48,7 @@ class Roc:
         return float(self._outscored @ self.events / self.events.sum())
 
     def area(self) -> dict[str, float]:
-        auc, reach = self.auc, Z * _delong_error(self.sample, self.placements)
+        auc, reach = self.auc, Z * _delong_error(self)
         return {"auc": auc, "auc_low": np.clip(auc - reach, 0, 1), "auc_high": np.clip(auc + reach, 0, 1)}
 
     def error(self) -> float:
@@ -53,8 +56,9 @@ class Roc:
         sample = self.sample
         if sample.design.is_mixed:
             return np.nan
-        of_events, of_others = (self.placements - self.auc) / [[self.events.sum()], [self.others.sum()]]
-        influence = np.where(sample.is_event, of_events[sample.pattern], of_others[sample.pattern])
+        place, auc = self.place[sample.pattern], self.auc
+        influence = ((self._outscoring - auc) / self.others.sum())[place]
+        influence[sample.is_event] = (self._outscored[place[sample.is_event]] - auc) / self.events.sum()
         return float(sample.errors_by(np.zeros(len(influence), int), influence).as_normal[0])
 
     def curve(self) -> pd.DataFrame:
@@ -107,7 +111,7 @@ def paired_tests(curves: dict[str, Roc]) -> pd.DataFrame:
     """DeLong's test for each pair of links."""
     rows = []
     for (link, first), (other, second) in combinations(curves.items(), 2):
-        difference, error = first.auc - second.auc, _delong_error(first.sample, first.placements - second.placements)
+        difference, error = first.auc - second.auc, _delong_error(first, second)
         test = wald(difference, error)
         if error < 1e-14 and abs(difference) < 1e-14:
             test |= {"statistic": np.zeros(()), "p_value": np.ones(())}
@@ -115,10 +119,11 @@ def paired_tests(curves: dict[str, Roc]) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _delong_error(sample: Sample, placements: Floats) -> float:
+def _delong_error(roc: Roc, less: Roc | None = None) -> float:
+    sample = roc.sample
     if not sample.independent_whole_records or min(sample.events.sum(), sample.others.sum()) < 2:
         return np.nan
-    variance = 0.0
+    variance, placements = 0.0, roc.placements - less.placements if less else roc.placements
     for placement, weights in zip(placements, (sample.events, sample.others), strict=True):
         spread = np.average((placement - np.average(placement, weights=weights)) ** 2, weights=weights)
         variance += spread / (weights.sum() - 1)

@@ -53,7 +53,9 @@ class Sample(Population):
         codes = {name: complete.distinct(name).place for name in basis.variables}
         pattern, first = group_rows(codes.values())
         codes = {name: each[first] for name, each in codes.items()}
-        values = {name: numbers(cells[name])[first] for name in basis.variables}
+        values = {
+            name: each if name in levels else complete.distinct(name).values[each] for name, each in codes.items()
+        }
         if len(first) * len(basis.all_columns) > MAX_MATRIX:
             raise Refusal(
                 f"The records hold {len(first):,} distinct patterns and the model {len(basis.all_columns)} "

@@ -50,7 +50,8 @@ class SamplingUnits:
     def merged(self, cell: Integers, first: Integers) -> Self:
         """Once each cell has joined one of fewer, many units are alike, and one row stands for them all."""
         hashes = np.random.default_rng(0).integers(1 << 64, size=len(first) + len(self.units_by_stratum), dtype="u8")
-        kind = numbered(self._content(hashes[cell]) + hashes[len(first) :][self.stratum])
+        content = self._content(hashes[cell])
+        kind = numbered(content + hashes[len(first) :][self.stratum] if self.is_stratified else content)
         examples = first_of_each(kind)
         members = self.members[examples]
         members = csr_array((members.data, cell[members.indices], members.indptr), (len(examples), len(first)))
@@ -67,7 +68,7 @@ class SamplingUnits:
 
     @cached_property
     def units_by_stratum(self) -> Floats:
-        return np.bincount(self.stratum, self.draws).astype(float)
+        return np.bincount(self.stratum, self.draws).astype(float) if self.stratum.any() else self.draws.sum()[None]
 
     @cached_property
     def is_stratified(self) -> bool:
@@ -111,7 +112,8 @@ class SamplingUnits:
         def squares(block: slice) -> Floats:
             stratum = self.stratum[block]
             centred = totals(block) if means is None else totals(block) - means[stratum]
-            return gram(centred, self.draws[block] * inflation[stratum])
+            weights = self.draws[block] * inflation.take(stratum)
+            return weights[0] * np.dot(centred.T, centred) if weights.min() == weights.max() else gram(centred, weights)
 
         return summed(squares, rows)
 

@@ -13,7 +13,12 @@ from typing import Any
 
 from multibirth.parallel import usable_cores
 
-M_ARENA_MAX = -8  # from glibc's malloc.h
+# For glibc's mallopt.
+MALLOC_SETTINGS = {
+    -8: 1,  # M_ARENA_MAX: with one heap, what a job frees serves the next, where each thread would keep its own
+    -3: 8 << 20,  # M_MMAP_THRESHOLD, and
+    -1: 24 << 20,  # M_TRIM_THRESHOLD: a block's arrays are not handed back, only to be faulted in again
+}
 
 _cores = Semaphore(usable_cores())
 
@@ -26,10 +31,10 @@ def tune_process() -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     # A thread that runs Python would otherwise keep the others waiting 5 ms after each of NumPy's short calls.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
     if platform.libc_ver()[0] == "glibc":
-        # With one heap, what a job frees serves the next. Each thread, and Arrow, would otherwise keep its own.
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+        for setting, value in MALLOC_SETTINGS.items():
+            ctypes.CDLL(None).mallopt(setting, value)
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 

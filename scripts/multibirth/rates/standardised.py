@@ -30,7 +30,7 @@ class ByAge:
     @classmethod
     def of(cls, population: Population, group: Integers, band: Integers, bands: int = 0) -> Self:
         """`band` is -1 where the age is unknown."""
-        known, band, shape = band >= 0, band.clip(min=0), (group.max() + 1, max(bands, band.max() + 1))
+        known, band, shape = band >= 0, band.clip(min=0), (group.max() + 1, max(bands, int(band.max()) + 1))
         total, events = (
             np.bincount(group * shape[1] + band, population.weighted_count * among, np.prod(shape)).reshape(shape)
             for among in (known, known & population.is_event)

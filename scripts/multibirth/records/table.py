@@ -1,7 +1,6 @@
 """What every file format is read into: headings, and batches of rows whose cells are text."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Self
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from multibirth.arrays import Flags, Integers, group_rows
+from multibirth.parallel import ahead
 from multibirth.records.problems import Unreadable, as_yaml_list, quoted
 from multibirth.study.spelling import fold
 
@@ -86,17 +86,12 @@ class Batch:
 def read_ahead(batches: Iterator[Batch], positions: list[int]) -> Iterator[Batch]:
     """The next batch is read, and these columns' words are found, while this one is in use."""
 
-    def prepared() -> Batch | None:
-        if batch := next(batches, None):
-            for position in positions:
-                batch.column(position)
+    def prepared(batch: Batch) -> Batch:
+        for position in positions:
+            batch.column(position)
         return batch
 
-    with ThreadPoolExecutor(1) as reader:
-        ahead = reader.submit(prepared)
-        while batch := ahead.result():
-            ahead = reader.submit(prepared)
-            yield batch
+    return ahead(map(prepared, batches))
 
 
 @dataclass(frozen=True)

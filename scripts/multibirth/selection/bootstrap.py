@@ -14,7 +14,7 @@ from multibirth.models.population import content_of
 from multibirth.models.ranks import Ranks
 from multibirth.models.roc import Roc
 from multibirth.models.sample import Sample
-from multibirth.models.solver import Start, maximise
+from multibirth.models.solver import Maximum, Start, maximise
 from multibirth.parallel import BLOCK, side_by_side
 from multibirth.progress import progress_bar
 from multibirth.refusal import Refusal
@@ -64,13 +64,32 @@ def replicate(resample: Sample, fit: Fit, original: Search | None) -> Replicate:
         winner, maximum = Formula.of(search.winner().terms), search.fitted[tuple(resample.basis.terms)].maximum
     if not resample.analysis.predicts:
         return Replicate(winner, None)
-    if isinstance(objective := likelihood(resample, fit.link), Binomial) and fit.method == "firth":
+    objective = likelihood(resample, fit.link)
+    if isinstance(objective, Binomial) and fit.method == "firth":
         maximum = maximise(Jeffreys(objective), fit.maximum.coefficients)
+    elif isinstance(objective, Binomial) and not maximum and len(objective.x) > BLOCK:
+        maximum = _near_enough(objective, fit)
     maximum = maximum or supremum(resample, fit.link, start=Start(fit.maximum.coefficients))
     if not maximum.converged:
         return Replicate(winner, None)
     ranks = Ranks.of(resample.scaled @ maximum.coefficients)
     return Replicate(winner, (Roc.of(resample, ranks).auc, Roc.of(fit.sample, ranks).auc))
+
+
+def _near_enough(resample: Binomial, fit: Fit) -> Maximum | None:
+    """Two of Newton's steps, if they show that a large resample's estimates are within a hundredth of an error.
+
+    The first needs no pass of its own, as each record's residual and the curvature are those of the fit.
+    """
+    up, down = fit.slopes
+    score = np.dot(resample.events * up - resample.others * down, resample.x)
+    start = fit.maximum.coefficients + np.linalg.solve(fit.maximum.curvature, score)
+    value, score, curvature = resample(start)
+    step = np.linalg.lstsq(curvature, score)[0]
+    # What is left is about the step, in errors, times the most that it moves a linear predictor.
+    if step @ score * np.square(resample.x @ step).max() < 1e-4:
+        return Maximum(start + step, float(value + step @ score / 2), curvature, step, converged=True)
+    return None
 
 
 def _tables(fit: Fit, found: list[Replicate]) -> Tables:

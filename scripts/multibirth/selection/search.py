@@ -1,6 +1,6 @@
 """Rank by AIC the models that respect marginality: all of them, or the exact best by branch and bound."""
 
-import heapq
+import bisect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -124,31 +124,31 @@ class Search:
         return patterns
 
     def best(self, terms: list[Term], kept: int) -> list[Candidate]:
-        """Dropping terms never improves the fit, so a model's deviance bounds that of every model inside it."""
         seen: list[Candidate] = []
-        best_negated: list[float] = []
+        self._visit(self._fit(terms, None), set(), kept, seen)
+        return seen
 
-        def may_rank(model: Candidate, fixed: set[Term]) -> bool:
-            columns = self.sample.columns(list(fixed))
-            # The identity link's design effects are over its residual variance, which is highest with no terms.
-            widest = self._fit([], None).maximum if self.clusters else model.maximum
-            bound = model.deviance + 2 * parameter_count(self.sample, self.link, columns, widest, self.clusters)
-            return len(best_negated) < kept or bound <= -best_negated[0] + 1e-6
+    def _visit(self, model: Candidate, fixed: set[Term], kept: int, seen: list[Candidate]) -> None:
+        """And the models inside it that hold the `fixed` terms. `seen` has the best so far, in order."""
+        bisect.insort(seen, model, key=_rank)
+        del seen[kept:]
+        if not self._may_rank(model, fixed, kept, seen):
+            return
+        # The largest branches lose the strongest terms, and are searched last, when the bound is tight.
+        free = sorted((t for t in model.terms if t not in fixed), key=lambda t: -self._strength(model, t))
+        for place in reversed(range(len(free))):
+            held = fixed | {t for t in model.terms for stays in free[:place] if set(t) <= set(stays)}
+            if free[place] not in held and self._may_rank(model, held, kept, seen):
+                inner = self._fit([t for t in model.terms if not set(free[place]) <= set(t)], model)
+                self._visit(inner, held, kept, seen)
 
-        def visit(model: Candidate, fixed: set[Term]) -> None:
-            seen.append(model)
-            (heapq.heappush if len(best_negated) < kept else heapq.heappushpop)(best_negated, -model.aic)
-            if not may_rank(model, fixed):
-                return
-            # The largest branches lose the strongest terms, and are searched last, when the bound is tight.
-            free = sorted((t for t in model.terms if t not in fixed), key=lambda t: -self._strength(model, t))
-            for place in reversed(range(len(free))):
-                held = fixed | {t for t in model.terms for stays in free[:place] if set(t) <= set(stays)}
-                if free[place] not in held and may_rank(model, held):
-                    visit(self._fit([t for t in model.terms if not set(free[place]) <= set(t)], model), held)
-
-        visit(self._fit(terms, None), set())
-        return sorted(seen, key=_rank)[:kept]
+    def _may_rank(self, model: Candidate, fixed: set[Term], kept: int, seen: list[Candidate]) -> bool:
+        """Dropping terms never improves the fit, so a model's deviance bounds that of every model inside it."""
+        columns = self.sample.columns(list(fixed))
+        # The identity link's design effects are over its residual variance, which is highest with no terms.
+        widest = self._fit([], None).maximum if self.clusters else model.maximum
+        bound = model.deviance + 2 * parameter_count(self.sample, self.link, columns, widest, self.clusters)
+        return len(seen) < kept or bound <= seen[-1].aic + 1e-6
 
     def _strength(self, model: Candidate, term: Term) -> float:
         """The Wald statistic for dropping a term and those that contain it. It only orders the search."""

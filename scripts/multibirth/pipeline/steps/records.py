@@ -26,7 +26,7 @@ def count_records(
     paths = list(map(Path, parts))
     for outdated in set(paths[0].parent.glob("*.part")) - set(paths):
         outdated.unlink()
-    load_ahead("multibirth.pipeline.steps.statistics", "multibirth.models.glm", "multibirth.pipeline.steps.report")
+    load_ahead("multibirth.pipeline.steps.statistics", "multibirth.models.glm")
     # A file with problems is read again, for the message.
     read = [
         Part.read(path) or tally_file(source, coding, identifier_key())

@@ -10,6 +10,7 @@ import numpy as np
 
 from multibirth.babies.tables import baby_tables
 from multibirth.counts.table import Counts
+from multibirth.loading import load_ahead
 from multibirth.models.checks import check_tables
 from multibirth.models.comparison import comparison_tables
 from multibirth.models.diagnostics import each_record
@@ -47,6 +48,7 @@ def fit_link(counts: str, analysis: Analysis, link: str, fit_file: str) -> None:
 
 
 def describe_records(counts: str, analysis: Analysis, files: Files) -> None:
+    load_ahead("multibirth.pipeline.steps.report")
     sample = _sample(counts, analysis) if analysis.terms else None
     counted = sample.counts if sample else read_counts(counts)
     write_tables("describe_records", description_tables(counted, analysis, sample), counted.synthetic, files)

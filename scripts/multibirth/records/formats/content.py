@@ -41,10 +41,10 @@ class Content:
             return archive.unpacked(self.path, self.member)
         return pa.input_stream(self.path, compression="gzip" if self._is_gzip else "detect")
 
-    def text(self) -> TextIO:
+    def text(self, newline: str = "") -> TextIO:
         """Undecodable bytes become U+FFFD, which is refused where a study reads it."""
         encoding = "utf-8-sig" if self.options.codec in (None, "utf-8") else self.options.codec
-        return io.TextIOWrapper(self.stream(), encoding, errors="replace", newline="")
+        return io.TextIOWrapper(self.stream(), encoding, errors="replace", newline=newline)
 
     def seekable(self) -> IO[bytes]:
         """What is packed is unpacked to memory, as a temporary file would be one more copy of patients' records."""

@@ -1,18 +1,18 @@
 """Text whose columns stand at the positions that the study declares."""
 
 from collections.abc import Iterator
-from itertools import islice
-from typing import TextIO
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from multibirth.parallel import ahead
 from multibirth.records.formats.content import Content
 from multibirth.records.problems import Unreadable
 from multibirth.records.table import BATCH_ROWS, Batch, RecordTable
 
-BLOCK_CHARACTERS = 4 << 20
+BLOCK_CHARACTERS = 2 << 20
 MAX_LINE_CHARACTERS = 1_000_000
 TAB, NEWLINE, RETURN = b"\t\n\r"
 
@@ -22,40 +22,46 @@ def tables(content: Content, sought: set[str]) -> Iterator[RecordTable]:
 
     def batches(positions: list[int]) -> Iterator[Batch]:
         """A block holds few lines of a wide file, so the cells of several make a batch."""
-        with content.text() as file:
-            first = last = sum(1 for _ in islice(file, content.options.header_row or 0))
-            cells: dict[int, list[pa.Array]] = {at: [] for at in positions}
-            while True:
-                if text := file.read(BLOCK_CHARACTERS):
-                    lines = _lines(text + _rest_of_line(file), last)
-                    last += len(lines)
-                    for at, pieces in cells.items():
-                        pieces.append(_cells(lines, *spans[at]))
-                if last - first >= (BATCH_ROWS if text else 1):
-                    yield Batch(np.arange(first + 1, last + 1), {at: _joined(pieces) for at, pieces in cells.items()})
-                    first, cells = last, {at: [] for at in positions}
-                if not text:
-                    return
+        above = content.options.header_row or 0
+        first, last, cells = above, 0, {at: list[pa.Array]() for at in positions}
+        for text in chain(ahead(_whole_lines(content)), [""]):
+            lines = _lines(text, last, above)
+            for at, pieces in cells.items():
+                pieces.append(_cells(lines[max(above - last, 0) :], *spans[at]))
+            last += len(lines)
+            if last - first >= (BATCH_ROWS if text else 1):
+                yield Batch(np.arange(first + 1, last + 1), {at: _joined(pieces) for at, pieces in cells.items()})
+                first, cells = last, {at: [] for at in positions}
 
     yield RecordTable(list(content.options.layout), batches)
 
 
-def _rest_of_line(file: TextIO) -> str:
-    if len(rest := file.readline(MAX_LINE_CHARACTERS)) == MAX_LINE_CHARACTERS:
-        raise Unreadable(f"a line has over the limit of {MAX_LINE_CHARACTERS:,} characters. Export it again.")
-    return rest
+def _whole_lines(content: Content) -> Iterator[str]:
+    # Python would take as long to look for the ends of lines as to decode them.
+    with content.text(newline="\n") as file:
+        rest = ""
+        while text := file.read(BLOCK_CHARACTERS):
+            text = rest + text
+            end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1  # a last CR may have its LF in the next block
+            text, rest = text[:end], text[end:]
+            if len(rest) > MAX_LINE_CHARACTERS:
+                raise Unreadable(f"a line has over the limit of {MAX_LINE_CHARACTERS:,} characters. Export it again.")
+            if text:
+                yield text
+        if rest:
+            yield rest
 
 
-def _lines(text: str, before: int) -> pa.Array:
+def _lines(text: str, before: int, above: int) -> pa.Array:
     """With their ends, and as bytes if each character is one: a place is then found without walking the line."""
     encoded = text.encode()
     codes = np.frombuffer(encoded, np.uint8)
     controls = np.flatnonzero(codes <= RETURN)
     found, following = codes[controls], codes[(controls + 1).clip(max=len(codes) - 1)]
     ends = controls[(found == NEWLINE) | ((found == RETURN) & (following != NEWLINE))] + 1
-    if len(tabs := controls[found == TAB]):
-        row = before + np.searchsorted(ends, tabs[0], side="right") + 1
-        raise Unreadable(f"row {row} has a tab, which moves its columns. Replace it with spaces.")
+    tabbed = before + 1 + np.searchsorted(ends, controls[found == TAB], side="right")
+    if len(tabbed := tabbed[tabbed > above]):
+        raise Unreadable(f"row {tabbed[0]} has a tab, which moves its columns. Replace it with spaces.")
     starts = np.union1d(ends, [0, len(codes)]).astype(np.int32)
     kind = pa.binary() if text.isascii() else pa.string()
     return pa.Array.from_buffers(kind, len(starts) - 1, [None, pa.py_buffer(starts), pa.py_buffer(encoded)])
