@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(workflow.basedir, "scripts")))
 
 from multibirth.pipeline import steps
 from multibirth.pipeline.failures import job
-from multibirth.pipeline.process import stop_polling
+from multibirth.pipeline.process import tune_scheduler
 from multibirth.pipeline.provenance import record_study
 from multibirth.pipeline.session import Session
 
@@ -59,8 +59,8 @@ rule exports:
 
 
 onstart:
-    stop_polling(workflow.scheduler)
-    session.start(workflow.resource_settings.cores or 1)
+    tune_scheduler(workflow.scheduler, workflow.local_exec)
+    session.start()
 
 
 onsuccess:

@@ -17,6 +17,7 @@ import yaml
 from timing import ROOT, Cost, measure, multibirth, paper_study, snakemake, table_row
 
 USUAL = 6_000  # a busy hospital's year. Ten times it still fits an .xls sheet
+DHS_COLUMNS = 1_200
 LAYOUT = {"type": [1, 9], "age": [10, 12], "religion": [13, 25], "parity": [26, 28], "tribe": [29, 37]}
 
 
@@ -93,14 +94,42 @@ def babies_of(deliveries: pd.DataFrame) -> pd.DataFrame:
     return babies.assign(sex=random.choice(["M", "F"], len(babies)), grams=grams)
 
 
+def wide_dhs(rows: int, path: Path) -> None:
+    """A birth recode as wide as a real one, of which a study reads a few columns."""
+    babies, random = babies_of(register(rows)), np.random.default_rng(1)
+    born = 1000 + 12 * (babies["year"] - 1983)
+    columns = {"caseid": babies["mother"].astype(str), "b3": born, "b2": babies["year"], "bord": 1 + babies["parity"]}
+    place = babies.groupby(level=0).cumcount()
+    columns |= {
+        "b0": (babies["born"] - 1) * (1 + place),
+        "bord": columns["bord"] + place,
+        "b4": 1 + (babies["sex"] == "F"),
+    }
+    columns |= {"v011": born - 12 * babies["age"].fillna(28), "v025": 1 + babies["psu"] % 2, "m19": babies["grams"]}
+    columns |= {"v005": 10**6 * babies["sampling_weight"], "v021": babies["psu"], "v022": babies["stratum"]}
+    others = pd.DataFrame(random.integers(0, 9, (len(babies), DHS_COLUMNS), np.int8)).add_prefix("s")
+    pd.DataFrame(columns).reset_index(drop=True).join(others).to_stata(path, write_index=False)
+
+
 def _api(call: str, folder: Path) -> Cost:
     return measure(sys.executable, "-c", f"import multibirth; multibirth.{call}", cwd=folder)
 
 
 def time_feature(name: str, rows: int, folder: Path) -> list[Cost | None]:
     """Through Snakemake, the command line and the API."""
+    if name == "wide Stata":
+        wide_dhs(rows, records := folder / "ward.dta")
+        return [
+            snakemake(f"data={records}", folder / "a"),
+            multibirth("run", records, cwd=folder / "b"),
+            _api("analyse('ward.dta')", folder),
+        ]
     ending = name if name in WRITERS else "csv"
     table = babies_of(register(rows)) if name == "twin study" else register(rows)
+    if name == "separated":  # a hundredth of the rows, among whom no mother in Ogbomoso has twins
+        table = table[: rows // 100].assign(
+            type=lambda own: np.where((own["tribe"] == "Igbo-Ora") & (own.index % 3 == 0), "multiple", "single")
+        )
     WRITERS[ending](table, records := folder / f"ward.{ending}")
     content = paper_study([{"path": records.name, "layout": LAYOUT} if name == "txt" else records.name])
     if name == "twin study":
@@ -129,7 +158,7 @@ def time_feature(name: str, rows: int, folder: Path) -> list[Cost | None]:
 
 def main() -> None:
     table_row("Feature", "Snakemake", "Command line", "API", "Peak MB")
-    for name in sys.argv[1:] or [*WRITERS, *METHODS, "exports", "init", "audit", "verify"]:
+    for name in sys.argv[1:] or [*WRITERS, "wide Stata", *METHODS, "separated", "exports", "init", "audit", "verify"]:
         sizes = []
         for rows in (USUAL, 10 * USUAL):
             with tempfile.TemporaryDirectory() as folder:

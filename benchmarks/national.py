@@ -95,6 +95,8 @@ class National(Benchmark):
 
             def run(count: int, out: Path, content: dict[str, Any] = content) -> Cost:
                 content["records"]["files"] = files[:count]
+                if "delivery" in content["records"]:  # each year numbers its deliveries afresh
+                    content["records"]["delivery"] = ["mother", "delivery", "hospital"]
                 (self.work / "years.yaml").write_text(yaml.safe_dump(content, sort_keys=False))
                 return snakemake(f"study={self.work / 'years.yaml'}", out)
 

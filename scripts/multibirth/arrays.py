@@ -126,6 +126,11 @@ def first_of_each(group: Integers) -> Integers:
     return np.flatnonzero(is_first)
 
 
+def compact(whole: Integers) -> Integers:
+    """Numbers that are not negative, in as few bytes as hold them. Beware of adding them up."""
+    return whole.astype(np.min_scalar_type(-1 - int(whole.max(initial=0))))
+
+
 def renumbered(codes: Integers) -> tuple[Integers, Integers]:
     """The codes that occur, and each row's place among them: `np.unique` for small numbers, without its sort."""
     occurs = np.bincount(codes) > 0

@@ -9,6 +9,8 @@ rule diagnose:
         "results/{study}/logs/diagnose.log",
     benchmark:
         "results/{study}/logs/diagnose.tsv"
+    # Under robust errors it needs more memory than any other rule, so on two cores it runs alone.
+    threads: lambda wildcards: 2 if session.plan(wildcards).inputs.study.design.has_robust_errors else 1
     priority: 4
     resources:
         mem_mb=4000,

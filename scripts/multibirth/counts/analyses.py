@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
-from multibirth.arrays import group_rows, numbered_hashes
+from multibirth.arrays import compact, group_rows, numbered_hashes
 from multibirth.counts.cells import CELL, Cells, gathered
 from multibirth.counts.table import (
     AFTER_MULTIPLE,
@@ -55,10 +55,15 @@ def _by_unit(cells: Cells, identifier: str) -> csr_array:
     unit = numbered_hashes(cells.members[identifier].to_numpy())
     if cells.values[STRATUM].any():
         unit = group_rows([cells.of_members(cells.values[STRATUM]), unit])[0]
-    entries = cells.members[RECORDS].to_numpy(), (unit.astype(np.int32, copy=False), cells.members[CELL].to_numpy())
-    members = coo_array(entries, (unit.max() + 1, len(cells)), float).tocsr()
-    # Sums over millions of short rows are four times as fast when like lengths come together.
-    return members[np.argsort(np.diff(members.indptr).clip(max=100).astype(np.int8), kind="stable")]
+    # No sum within a cell is more than the cell's own.
+    records = cells.members[RECORDS].to_numpy(compact(cells.values[RECORDS].to_numpy()).dtype)
+    entries = records, (unit.astype(np.int32, copy=False), cells.members[CELL].to_numpy())
+    members = coo_array(entries, (unit.max() + 1, len(cells))).tocsr()
+    members.data = compact(members.data)
+    # Sums over millions of short rows are several times as fast when like lengths and near cells come together.
+    length, first_cell = np.diff(members.indptr).clip(max=16) - 1, members.indices[members.indptr[:-1]]
+    order = 4096 * length + first_cell // (len(cells) // 4096 + 1)
+    return members[np.argsort(order.astype(np.uint16), kind="stable")]
 
 
 def _deliveries(cells: pd.DataFrame, coding: Coding) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Flags, Floats, Integers, combine, first_of_each, numbered_hashes
+from multibirth.arrays import Flags, Floats, Integers, combine, compact, first_of_each, numbered_hashes
 from multibirth.counts.table import DAY, MOTHER, PLACE, RECORDS, ROW, UNIT, WHEN, WOMAN
 
 CELL = ".cell"  # int: a member's place among the cells
@@ -33,7 +33,7 @@ class Cells:
         # Only the members of a delivery or a history are ever made rows again, and so need their own positions.
         for name in (RECORDS, *POSITIONS) if MOTHER in rows or WOMAN in rows else (RECORDS,):
             if name in rows:
-                members[name] = pd.to_numeric(rows[name].to_numpy(copy=True), downcast="integer")
+                members[name] = compact(rows[name].to_numpy())
         members[CELL] = np.arange(len(rows), dtype=np.int32)
         return cls(rows.drop(columns=identifiers), pd.DataFrame(members, copy=False))
 

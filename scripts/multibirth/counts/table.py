@@ -80,7 +80,7 @@ class Counts:
         if (cells[SHARE] != 1).any():
             return replace(self, cells=cells.assign(**{SHARE: 1.0}))
         babies = np.maximum(cells[BABIES], 1) if (cells[BABIES] > 1).any() else np.where(cells[EVENT] == 1, 2, 1)
-        members = None if self.members is None else csr_array(self.members * np.asarray(babies))
+        members = None if self.members is None else csr_array(self.members * np.asarray(babies, float))
         return replace(self, cells=cells.assign(**{RECORDS: cells[RECORDS] * babies}), members=members)
 
     def write(self, path: Path) -> None:

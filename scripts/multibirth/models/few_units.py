@@ -39,7 +39,7 @@ class FewUnits:
     def of(cls, units: SamplingUnits, scores: Scores) -> Self | None:
         """None where no unit is heavy."""
         of_record = scores.weight * scores.information
-        weighs = units.members @ (of_record * scores.squared_lengths[scores.row])
+        weighs = units.sums(of_record * scores.squared_lengths[scores.row])
         heavy = np.flatnonzero(weighs > LIGHT)
         if not len(heavy):
             return None

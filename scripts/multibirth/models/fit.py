@@ -341,7 +341,8 @@ def _slopes(link: Link, eta: Floats) -> Floats:
 def _scores(sample: Sample, link: Link, x: Floats, coefficients: Floats) -> Scores:
     eta, own = (x @ coefficients)[sample.pattern], (x, sample.pattern, sample.records, sample.weight)
     # In a sample of babies, a singleton that had been twins would have had another weight.
-    as_event = np.where(sample.is_event, 1, (1 + sample.design.sampling_fraction) / 2)
+    fraction = sample.design.sampling_fraction
+    as_event = np.where(sample.is_event, 1, (1 + fraction) / 2) if fraction < 1 else 1
     if link.is_binomial:
         up, down = _slopes(link, eta)
         information = up * down

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Flags, Floats, Integers, as_count, combine, group_rows
+from multibirth.arrays import Flags, Floats, Integers, as_count, combine, compact, group_rows
 from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, RECORDS, ROW, SET_SIZE, SHARE, STRATUM, WEIGHT, Counts
 from multibirth.models.few_events import FewEvents
 from multibirth.models.few_units import FewUnits
@@ -99,7 +99,7 @@ class Population:
                 place, values = column.cat.codes.to_numpy(), np.arange(len(column.cat.categories), dtype=float)
             else:
                 place, values = pd.factorize(numbers(column), use_na_sentinel=False)
-            self._distinct[variable] = Distinct(values, place.astype(np.min_scalar_type(-len(values) - 1), copy=False))
+            self._distinct[variable] = Distinct(values, compact(place))
         return self._distinct[variable]
 
     @cached_property

@@ -6,9 +6,21 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from numpy.typing import DTypeLike, NDArray
+from scipy.sparse import csc_array, csr_array
 
-from multibirth.arrays import Flags, Floats, Integers, first_of_each, gram, numbered, sum_by
+from multibirth.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    by_blocks,
+    compact,
+    first_of_each,
+    gram,
+    numbered,
+    renumbered,
+    sum_by,
+)
 from multibirth.parallel import BLOCK, summed
 
 Totals = Callable[[slice], Floats]  # a row for each of some units
@@ -45,23 +57,48 @@ class SamplingUnits:
         """For a figure to which the other cells add nothing. Their units stay in the design."""
         if len(cells) == self.members.shape[1]:
             return self
-        return replace(self, members=self.members[:, cells], together=self._together_in(cells))
+        if len(self.draws) <= BLOCK:
+            return replace(self, members=self.members[:, cells], together=self._together_in(cells))
+        # The units that have none of these cells are alike, so each stratum needs one row for them.
+        held, strata = self._by_cell[:, cells], len(self.units_by_stratum)
+        rows, place = renumbered(held.indices)
+        members = csc_array((held.data, place, held.indptr), (len(rows) + strata, len(cells))).tocsr()
+        draws, stratum = self.draws[rows], self.stratum[rows]
+        rest = self.units_by_stratum - np.bincount(stratum, draws, strata)
+        return type(self)(members, np.append(draws, rest), np.append(stratum, range(strata)), self._together_in(cells))
+
+    @cached_property
+    def _by_cell(self) -> csc_array:
+        return self.members.tocsc()
 
     def merged(self, cell: Integers, first: Integers) -> Self:
         """Once each cell has joined one of fewer, many units are alike, and one row stands for them all."""
         hashes = np.random.default_rng(0).integers(1 << 64, size=len(first) + len(self.units_by_stratum), dtype="u8")
-        content = self._content(hashes[cell])
+        # A hash of what each unit holds, in any order.
+        content = self.sums(hashes[cell])
         kind = numbered(content + hashes[len(first) :][self.stratum] if self.is_stratified else content)
         examples = first_of_each(kind)
         members = self.members[examples]
-        members = csr_array((members.data, cell[members.indices], members.indptr), (len(examples), len(first)))
+        records = members.data.astype(np.result_type(members.data, np.int32))
+        members = csr_array(
+            (records, cell.astype(np.int32)[members.indices], members.indptr), (len(examples), len(first))
+        )
         members.sum_duplicates()
+        if members.dtype.kind == "i":
+            members.data = compact(members.data)
         return type(self)(members, np.bincount(kind, self.draws), self.stratum[examples], self._together_in(first))
 
-    def _content(self, of_cell: Integers) -> Integers:
-        """A hash of what each unit holds, in any order."""
+    def sums(self, of_record: NDArray) -> NDArray:
+        """Over each unit's records, given what one record of each cell has. In blocks, as SciPy widens the counts."""
+        return by_blocks(lambda units: self._rows(units, of_record.dtype) @ of_record, len(self.draws))
+
+    def _rows(self, units: slice, kind: DTypeLike = float) -> csr_array:
         members = self.members
-        return csr_array((members.data.astype(np.uint64), members.indices, members.indptr), members.shape) @ of_cell
+        if len(self.draws) <= BLOCK:
+            return members.astype(kind, copy=False)
+        ends = members.indptr[units.start : units.stop + 1]
+        records, cell = (each[ends[0] : ends[-1]] for each in (members.data, members.indices))
+        return csr_array((records.astype(kind), cell, ends - ends[0]), (len(ends) - 1, members.shape[1]))
 
     def _together_in(self, cells: Integers) -> Floats:
         return np.broadcast_to(self.together, self.members.shape[1])[cells]
@@ -86,18 +123,15 @@ class SamplingUnits:
         x = np.ascontiguousarray(x)  # a row is then fetched whole
 
         def of_units(units: slice) -> Floats:
-            ends = self.members.indptr[units.start : units.stop + 1]
-            cell, records = (each[ends[0] : ends[-1]] for each in (self.members.indices, self.members.data))
-            entries = (records * amount.take(cell), np.arange(len(cell), dtype=ends.dtype), ends - ends[0])
-            return csr_array(entries, (len(ends) - 1, len(cell))) @ x.take(row.take(cell), axis=0)
+            held = self._rows(units)
+            entries = (held.data * amount.take(held.indices), np.arange(held.nnz, dtype=np.int32), held.indptr)
+            return csr_array(entries, (held.shape[0], held.nnz)) @ x.take(row.take(held.indices), axis=0)
 
         return of_units
 
     def variance(self, influence: Floats) -> Floats:
         """The covariance of a total that is zero in this sample, given one record's contribution in each cell."""
-        if len(self.draws) <= BLOCK or influence.shape[1] == 1:
-            return self.variance_of((self.members @ influence).__getitem__)
-        return self.variance_of(lambda units: self.members[units] @ influence)
+        return self.variance_of(lambda units: self._rows(units) @ influence)
 
     def variance_of(self, totals: Totals, inflated: bool = True) -> Floats:
         units, rows = self.units_by_stratum, len(self.draws)
@@ -119,7 +153,7 @@ class SamplingUnits:
 
     def strata_in_order(self, content: Integers) -> list[Integers]:
         """The units of each stratum, ordered by a hash of their cells. Those that tie are alike."""
-        held = np.ceil(self.draws).astype(np.uint64) + self._content(content)
+        held = np.ceil(self.draws).astype(np.uint64) + self.sums(content)
         by_stratum = np.zeros(len(self.units_by_stratum), np.uint64)
         np.add.at(by_stratum, self.stratum, held)
         order = np.lexsort((held, self.stratum, by_stratum[self.stratum]))

@@ -11,7 +11,7 @@ from pathlib import Path
 from multibirth.pipeline import receipts
 from multibirth.pipeline.interrupt import interruptible
 from multibirth.pipeline.outputs import Outputs
-from multibirth.pipeline.process import a_core
+from multibirth.pipeline.process import release_memory
 from multibirth.pipeline.provenance import changed_outputs
 from multibirth.progress import announce
 from multibirth.refusal import OUR_FAULT, Refusal, cause, known_cause
@@ -26,10 +26,11 @@ _causes: dict[Path, list[str]] = defaultdict(list)
 @contextlib.contextmanager
 def job(logs: Sequence[str], doing: str) -> Iterator[None]:
     log = Path(logs[0])
+    announce(log.parents[1].name, doing)
     try:
-        with interruptible(), a_core():
-            announce(log.parents[1].name, doing)
+        with interruptible():
             yield
+        release_memory()
         log.write_text(f"Finished {doing}.\n")
     except Exception as error:
         request = f"Please report it, with the details in {log}.trace"

@@ -6,12 +6,9 @@ import gc
 import os
 import platform
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from threading import Semaphore
 from typing import Any
 
-from multibirth.parallel import usable_cores
+from multibirth.parallel import usable_cores, use_cores
 
 # For glibc's mallopt.
 MALLOC_SETTINGS = {
@@ -19,8 +16,6 @@ MALLOC_SETTINGS = {
     -3: 8 << 20,  # M_MMAP_THRESHOLD, and
     -1: 24 << 20,  # M_TRIM_THRESHOLD: a block's arrays are not handed back, only to be faulted in again
 }
-
-_cores = Semaphore(usable_cores())
 
 
 def tune_process() -> None:
@@ -38,16 +33,16 @@ def tune_process() -> None:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
-def stop_polling(scheduler: Any) -> None:
-    """A profile can only say "no limit on jobs a second" as a timespan of 0, at which the scheduler would spin."""
+def tune_scheduler(scheduler: Any, is_local: bool) -> None:
+    # A profile can only say "no limit on jobs a second" as a timespan of 0, at which the scheduler would spin.
     if scheduler.job_rate_limiter and not scheduler.job_rate_limiter.timespan:
         scheduler.job_rate_limiter = None
+    if is_local:
+        use_cores(scheduler.resources["_cores"])
+        # More jobs at once than the machine has cores would take more memory, and no less time. No rule needs over 2.
+        scheduler.resources["_cores"] = min(scheduler.resources["_cores"], max(usable_cores(), 2))
 
 
-@contextmanager
-def a_core() -> Iterator[None]:
-    """For one job. More jobs at once than the machine has cores would take more memory, and no less time."""
-    with _cores:
-        yield
-        if arrow := sys.modules.get("pyarrow"):
-            arrow.default_memory_pool().release_unused()
+def release_memory() -> None:
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.default_memory_pool().release_unused()

@@ -11,7 +11,6 @@ from typing import Any
 import snakemake.benchmark
 from filelock import FileLock, Timeout
 
-from multibirth.parallel import use_cores
 from multibirth.pipeline import receipts
 from multibirth.pipeline.choice import answers_in, chosen_studies
 from multibirth.pipeline.failures import causes, failed_here, failed_logs, failure_message
@@ -66,8 +65,7 @@ class Session:
             receipts.refuse_to_overwrite(outputs.exports)
         return outputs.shared("html").as_posix()
 
-    def start(self, cores: int) -> None:
-        use_cores(cores)
+    def start(self) -> None:
         stop_on_interrupt()
         for name in self.plans:
             self.locks.append(FileLock(MEMORY / f"{digest(name)}.lock"))

@@ -65,7 +65,7 @@ def grouped(variable: str, population: Population, most_bands: int, least_at_end
     else:
         code, names = values, []
     used, code = renumbered(np.where(known, code, len(names)).astype(int))
-    return Groups(code.take(place), [[*names, UNKNOWN][index] for index in used])
+    return Groups(code.astype(np.int32).take(place), [[*names, UNKNOWN][index] for index in used])
 
 
 def _round_edges(values: Floats, weights: Floats, most: int) -> Floats:

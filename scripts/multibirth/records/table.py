@@ -132,7 +132,8 @@ def matches(words: pa.Array, pattern: str) -> Flags:
 def words_match(words: pa.Array, pattern: str) -> Flags:
     """For a pattern that no run of digits matches. Most identifiers are such runs, and are passed over."""
     found = ~pc.ascii_is_decimal(words).to_numpy(zero_copy_only=False)
-    found[found] = matches(words.filter(found), pattern)
+    if found.any():
+        found[found] = matches(words.filter(found), pattern)
     return found
 
 

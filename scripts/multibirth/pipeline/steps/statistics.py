@@ -48,7 +48,6 @@ def fit_link(counts: str, analysis: Analysis, link: str, fit_file: str) -> None:
 
 
 def describe_records(counts: str, analysis: Analysis, files: Files) -> None:
-    load_ahead("multibirth.pipeline.steps.report")
     sample = _sample(counts, analysis) if analysis.terms else None
     counted = sample.counts if sample else read_counts(counts)
     write_tables("describe_records", description_tables(counted, analysis, sample), counted.synthetic, files)
@@ -98,6 +97,7 @@ def list_records(counts: str, fits: list[str], analysis: Analysis, files: Files)
 
 
 def trace_roc(counts: str, fits: list[str], analysis: Analysis, threshold: float | None, files: Files) -> None:
+    load_ahead("multibirth.pipeline.steps.report")  # this is the last rule before the figures
     sample = _sample(counts, analysis)
     write_tables("trace_roc", roc_tables(_fits(fits, sample), threshold), sample.counts.synthetic, files)
 
