@@ -11,7 +11,7 @@ rule diagnose:
         "results/{study}/logs/diagnose.tsv"
     # Under robust errors it needs more memory than any other rule, so on two cores it runs alone.
     threads: lambda wildcards: 2 if session.plan(wildcards).inputs.study.design.has_robust_errors else 1
-    priority: 4
+    priority: 10
     resources:
         mem_mb=4000,
         runtime=30,
