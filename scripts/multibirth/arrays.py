@@ -37,6 +37,11 @@ def to_step(values: ArrayLike, step: ArrayLike) -> Floats:
     return to_digits(np.multiply(np.round(np.divide(values, step)), step), 12)
 
 
+def round_grid(low: float, high: float, points: int) -> Floats:
+    """At most about so many round values, evenly spaced from one to the other."""
+    return np.unique(to_step(np.linspace(low, high, 4 * points), round_step((high - low or 1) / points)))
+
+
 def to_digits(values: ArrayLike, digits: int) -> Floats:
     return np.vectorize(lambda value: float(f"{value:z.{digits}g}"), otypes=[float])(values)
 

@@ -8,7 +8,7 @@ import pytest
 import xlwt
 
 from multibirth.counts.table import BABIES
-from multibirth.records.formats import statistical, workbook
+from multibirth.records.formats import fixed_width, statistical, workbook
 from records.made_registers import HEADINGS, VARIABLES, count, count_ordinary, deliveries, expected, refusal, tallied
 
 ROWS = deliveries()
@@ -169,3 +169,20 @@ def test_a_workbook_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 12_000)
     write_sheets(tmp_path / "ward.xlsx", {"a": [HEADINGS, *ROWS]})
     assert "Save it as CSV" in refusal(count, tmp_path / "ward.xlsx")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("block", [1, 7, 16, 1000])
+def test_fixed_width_lines_are_whole_and_numbered_wherever_a_block_ends(tmp_path, monkeypatch, end, block):
+    monkeypatch.setattr(fixed_width, "BLOCK_CHARACTERS", block)
+    monkeypatch.setattr(fixed_width, "BATCH_ROWS", 2)
+    lines = ["a\ttitle", "é single  21", "  multiple34", "", "x single  2", "  multiple34  more"]
+    layout = {"type": [3, 10], "age": [11, 12]}
+
+    def read(*more):
+        (tmp_path / "a.txt").write_bytes(end.join([*lines, *more]).encode())
+        return count({"path": str(tmp_path / "a.txt"), "layout": layout, "header_row": 1}, variables={"age": {}})
+
+    assert read().cells[["age", ".event", ".records"]].values.tolist() == [[21, 0, 1], [34, 1, 2], [2, 0, 1]]
+    assert 'row 7, column "age"' in refusal(read, "  single  ?x")
+    assert "row 8 has a tab" in refusal(read, "  single  20", "\tsingle  20")

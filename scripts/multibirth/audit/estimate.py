@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from multibirth.audit.notation import COEFFICIENT
 from multibirth.audit.printed import Printed
 from multibirth.audit.schema import PrintedTerm
+from multibirth.models.inference import Z
 
 Place = tuple[int, int]  # a row and a column of a grid
 RATIO, LOW, HIGH = "odds_ratio", "odds_ratio_low", "odds_ratio_high"  # a term's keys, for every kind of ratio
@@ -41,7 +42,7 @@ class Estimate:
         """Of the ratio's logarithm, were the interval Wald's at 95%."""
         if not self.whole or not 0 < self.whole[1].value < self.whole[2].value < 1e100:
             return None
-        return math.log(self.whole[2].value / self.whole[1].value) / 3.92
+        return math.log(self.whole[2].value / self.whole[1].value) / (2 * Z)
 
     @property
     def excludes_one(self) -> bool | None:

@@ -15,7 +15,12 @@ NOTHING_TO_CHECK = Finding(
 
 def audit_claims(claims: Claims) -> pd.DataFrame:
     """One row for each check that the printed numbers allow, with what matters most first."""
-    return audit_table(printed_findings(claims)).drop(columns="gives_counts")
+    return without_records(printed_findings(claims))
+
+
+def without_records(findings: Iterable[Finding]) -> pd.DataFrame:
+    """The table of an audit that has seen no records, and so has no counts to hide."""
+    return audit_table(findings).drop(columns="gives_counts")
 
 
 def printed_findings(claims: Claims) -> list[Finding]:

@@ -15,7 +15,7 @@ from multibirth.audit.finding import Finding, Verdict
 from multibirth.audit.formats import read_file
 from multibirth.audit.in_articles import counts, fits, misprints, percentages, repeats, rows, significance
 from multibirth.audit.prose import ratios_in
-from multibirth.audit.run import audit_table, printed_findings
+from multibirth.audit.run import audit_claims, without_records
 from multibirth.audit.span import VAST
 from multibirth.audit.tables.headings import measure_of
 from multibirth.audit.tables.reading import ReadTable, read_table
@@ -99,14 +99,10 @@ class Audited:
 def audit_path(path: Path) -> Audited:
     if is_claims_file(path):
         claims = load_claims(path)
-        return Audited(claims.title or "", {"audit": _published(printed_findings(claims))})
+        return Audited(claims.title or "", {"audit": audit_claims(claims)})
     reading = Reading.of(path)
-    audit = _published(reading.findings())
+    audit = without_records(reading.findings())
     return Audited(reading.article.title, {"audit": audit, "ratios": _ratios(reading, audit)}, reading)
-
-
-def _published(findings: list[Finding]) -> pd.DataFrame:
-    return audit_table(findings).drop(columns="gives_counts")
 
 
 def _ratios(reading: Reading, audit: pd.DataFrame) -> pd.DataFrame:

@@ -9,9 +9,10 @@ from multibirth.arrays import Floats, Integers, Tables, by_blocks, by_link, inne
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.contrasts import typical_values
 from multibirth.models.diagnostics import has_influence, influence_tables
-from multibirth.models.fit import Fit, fit_by_solver, supremum
+from multibirth.models.fit import Fit, fit_by_solver
 from multibirth.models.inference import chi_square_test
 from multibirth.models.links import Link
+from multibirth.models.maxima import supremum
 from multibirth.models.nested import column_test
 from multibirth.models.predictions import GRID_POINTS, predict
 from multibirth.models.rank import redundant_columns, standardise

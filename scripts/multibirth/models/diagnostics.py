@@ -10,8 +10,9 @@ from scipy import special
 
 from multibirth.arrays import MANY_ROWS, Flags, Floats, Tables, group_rows
 from multibirth.counts.table import ROW
-from multibirth.models.fit import Fit, likelihood
+from multibirth.models.fit import Fit
 from multibirth.models.inference import COOK_LIMITS, RESIDUAL_LIMIT
+from multibirth.models.maxima import likelihood
 from multibirth.parallel import blocks, side_by_side
 
 DFBETA_LIMIT = 1

@@ -11,10 +11,11 @@ from multibirth.models import predictions
 from multibirth.models.calculator import calculator_tables
 from multibirth.models.contrasts import at_the_ends, crude_odds_ratios, effects, ratios
 from multibirth.models.exact import exact_coefficients
-from multibirth.models.fit import Fit, likelihood, supremum
+from multibirth.models.fit import Fit
 from multibirth.models.inference import chi_square_test, exponentiated
 from multibirth.models.information import clustering_of, minus_twice_log_likelihood, parameter_count
 from multibirth.models.links import LOGIT
+from multibirth.models.maxima import likelihood, supremum
 from multibirth.models.modification import effect_modification
 from multibirth.models.nested import term_tests
 from multibirth.models.optimism import area_in_new_records

@@ -6,29 +6,28 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from multibirth.arrays import Floats, by_blocks, gram, quadratic_forms
+from multibirth.arrays import Floats, by_blocks, quadratic_forms
 from multibirth.loading import loaded
 from multibirth.models.few_events import FewEvents
 from multibirth.models.few_groups import FewGroups
 from multibirth.models.few_units import FewUnits
 from multibirth.models.inference import Errors
-from multibirth.models.likelihoods import Binomial, Jeffreys, Poisson, Squares, likelihood_of
+from multibirth.models.likelihoods import Binomial, Jeffreys, Poisson, Squares
 from multibirth.models.links import IDENTITY, LINKS, LOG, Link
 from multibirth.models.matched import Conditional
-from multibirth.models.mixed import nodes_for, with_random_intercept
+from multibirth.models.maxima import likelihood, null_start, supremum
+from multibirth.models.mixed import nodes_for
 from multibirth.models.patterns import Patterns
 from multibirth.models.ranks import Ranks
 from multibirth.models.sample import Sample
-from multibirth.models.scores import Scores
+from multibirth.models.sandwich import covariance_of, scores_of, slopes_of
 from multibirth.models.separation import separating_columns, separation_refusal
-from multibirth.models.solver import Maximum, Start, maximise
-from multibirth.parallel import BLOCK, blocks, side_by_side
+from multibirth.models.solver import Maximum, maximise
 from multibirth.refusal import Refusal
 
 Likelihood = Binomial | Jeffreys | Poisson | Squares | Conditional
 COLLAPSED = 1e-10  # a robust variance this far below the model's own is zero, but for rounding
 AGREEMENT = 1e-6  # relative, between statsmodels' standardised estimates and errors and ours
-THINNING = 16
 MOST_BIAS = 0.5  # in errors, for the worst contrast. Beyond it, a minimum chi-square estimate gets no interval
 MIN_GROUP = 5  # the median pattern size below which minimum chi-square is badly biased
 
@@ -47,7 +46,7 @@ class Fit:
     def scaled_covariance(self) -> Floats:
         if self.stored is not None:
             return self.stored
-        return _covariance(self.sample, self.link, self.maximum, self.naive_covariance)
+        return covariance_of(self.sample, self.link, self.maximum, self.naive_covariance)
 
     @cached_property
     def objective(self) -> Likelihood:
@@ -125,7 +124,7 @@ class Fit:
     @cached_property
     def slopes(self) -> Floats:
         """Of an event's log-likelihood in each pattern, and minus that of a non-event's."""
-        return _slopes(self.link, self.eta)
+        return slopes_of(self.link, self.eta)
 
     @cached_property
     def ranks(self) -> Ranks:
@@ -166,7 +165,7 @@ class Fit:
     def _robust_corrections(self) -> tuple[FewUnits | None, FewEvents | None]:
         if self.link.is_binomial and not self.sample.design.has_robust_errors:
             return None, None
-        scores = _scores(self.sample, self.link, self.sample.scaled, self.maximum.coefficients)
+        scores = scores_of(self.sample, self.link, self.sample.scaled, self.maximum.coefficients)
         return FewUnits.of(self.sample.units, scores), FewEvents.of(self.sample.units, scores)
 
     def errors(self, gradients: Floats) -> Errors:
@@ -194,59 +193,6 @@ class Fit:
         block = np.ix_(*[columns or range(len(self.naive_covariance))] * 2)
         root = np.linalg.inv(np.linalg.cholesky(self.naive_covariance[block]))
         return bool(np.linalg.eigvalsh(root @ self.scaled_covariance[block] @ root.T)[0] < COLLAPSED)
-
-
-def likelihood(
-    sample: Sample, link: Link, columns: list[int] | None = None, wider: Patterns | None = None
-) -> Binomial | Poisson | Squares | Conditional:
-    """The unpenalised objective, for the whole model or some of its columns."""
-    columns = list(range(sample.scaled.shape[1])) if columns is None else columns
-    if sample.matched:
-        return sample.matched.with_matrix(sample.scaled[:, columns])
-    patterns = sample.patterns_of(columns, wider)
-    return likelihood_of(patterns.rows_of(sample.scaled, columns), patterns.events, patterns.others, link)
-
-
-def null_start(sample: Sample, link: Link, width: int) -> Floats:
-    start = np.zeros(width)
-    if sample.basis.intercept:
-        start[:1] = link.predictor(sample.events.sum(keepdims=True) / sample.total.sum())
-    return start
-
-
-def supremum(
-    sample: Sample,
-    link: Link,
-    columns: list[int] | None = None,
-    start: Start | None = None,
-    wider: Patterns | None = None,
-) -> Maximum:
-    """The highest unpenalised likelihood, which exists even where its estimates do not."""
-    plain = plain_supremum(sample, link, columns, start, wider)
-    if not sample.design.is_mixed:
-        return plain
-    return with_random_intercept(
-        sample, link, list(range(sample.scaled.shape[1])) if columns is None else columns, plain, start
-    )
-
-
-def plain_supremum(
-    sample: Sample,
-    link: Link,
-    columns: list[int] | None = None,
-    start: Start | None = None,
-    wider: Patterns | None = None,
-) -> Maximum:
-    objective = likelihood(sample, link, columns, wider)
-    if start is not None and (maximum := maximise(objective, start.coefficients, roughly=True)).converged:
-        return maximum
-    at = null_start(sample, link, objective.x.shape[1])
-    if isinstance(objective, Binomial) and len(objective.x) > 4 * BLOCK:
-        # A fit to some of the patterns lands near, for the price of one pass over them all.
-        rough = maximise(objective.thinned(THINNING), at)
-        if not rough.drifting and (maximum := maximise(objective, rough.coefficients)).converged:
-            return maximum
-    return maximise(objective, at)
 
 
 def fit_model(sample: Sample, link: Link) -> Fit:
@@ -316,52 +262,6 @@ def _objective(sample: Sample, link: Link, method: str) -> Likelihood:
 def _gap(ours: Fit, coefficients: Floats, naive: Floats) -> float:
     variances, own = np.diag(ours.naive_covariance), ours.maximum.coefficients
     return float(np.abs([(coefficients - own) / (1 + np.abs(own)), (np.diag(naive) / variances - 1) / 2]).max())
-
-
-def _covariance(sample: Sample, link: Link, maximum: Maximum, naive: Floats) -> Floats:
-    # statsmodels' robust errors take a row of counts for one record, so the sandwich is ours.
-    if sample.design.has_robust_errors and sample.design.prevalence:
-        scores = _scores(sample, link, sample.scaled, maximum.coefficients)
-        influence = scores.x[scores.row] @ naive * scores.residual[:, None]
-        influence[:, 0] -= np.where(sample.is_event, 1 / sample.events.sum(), -1 / sample.others.sum())
-        return sample.units.variance(influence * sample.weight[:, None])
-    if sample.design.has_robust_errors or not link.is_binomial:
-        return naive @ score_variance(sample, link, sample.scaled, maximum.coefficients) @ naive
-    if sample.design.prevalence:
-        # The correction takes the sample's own odds out of the intercept, and their variance with them.
-        own = max(np.linalg.inv(naive)[0, 0], 1 / (1 / sample.events.sum() + 1 / sample.others.sum()))
-        return naive - np.diag(np.eye(len(naive))[0] / own)
-    return naive
-
-
-def _slopes(link: Link, eta: Floats) -> Floats:
-    return np.hstack(side_by_side(lambda block: np.array(link.tails(eta[block])[2:4]), blocks(len(eta))))
-
-
-def _scores(sample: Sample, link: Link, x: Floats, coefficients: Floats) -> Scores:
-    eta, own = (x @ coefficients)[sample.pattern], (x, sample.pattern, sample.records, sample.weight)
-    # In a sample of babies, a singleton that had been twins would have had another weight.
-    fraction = sample.design.sampling_fraction
-    as_event = np.where(sample.is_event, 1, (1 + fraction) / 2) if fraction < 1 else 1
-    if link.is_binomial:
-        up, down = _slopes(link, eta)
-        information = up * down
-        return Scores(*own, np.where(sample.is_event, up, -down), information, information * as_event, up + down)
-    chance, density, _ = link.curve(eta)
-    # A straight line can put a chance at 0 or 1, where there would be no variance.
-    expected = np.full(len(eta), sample.events.sum() / sample.total.sum()) if link is IDENTITY else chance.clip(max=1)
-    return Scores(*own, sample.is_event - chance, density, expected * (1 - expected) * as_event)
-
-
-def score_variance(sample: Sample, link: Link, x: Floats, coefficients: Floats) -> Floats:
-    """The middle of the sandwich: design-based, or HC1 for independent records."""
-    residual = _scores(sample, link, x, coefficients).residual
-    if sample.design.has_robust_errors:
-        return sample.units.variance_of(sample.units.totals(residual * sample.weight, x, sample.pattern))
-    lost = x.shape[1] if link is IDENTITY else 1  # the log link's is that of clusters of one
-    return (
-        gram(x, np.bincount(sample.pattern, sample.weighted_count * residual**2)) * sample.n / max(sample.n - lost, 1)
-    )
 
 
 def _require_groups(sample: Sample) -> None:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from multibirth.arrays import Floats
-from multibirth.models.fit import Fit, likelihood, score_variance
+from multibirth.models.fit import Fit
 from multibirth.models.links import IDENTITY, LOG, Link
+from multibirth.models.maxima import likelihood
 from multibirth.models.sample import Sample
+from multibirth.models.sandwich import score_variance
 from multibirth.models.solver import Maximum
 
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from multibirth.models.fit import Fit, fit_by_solver, supremum
+from multibirth.models.fit import Fit, fit_by_solver
 from multibirth.models.inference import chi_square_test, joint_wald_test
 from multibirth.models.links import Link
+from multibirth.models.maxima import supremum
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
 from multibirth.results.terms import ALL_TERMS, Product

@@ -8,10 +8,11 @@ from scipy import special
 
 from multibirth.arrays import Floats, Tables, by_link
 from multibirth.models.few_groups import FewGroups
-from multibirth.models.fit import Fit, plain_supremum
+from multibirth.models.fit import Fit
 from multibirth.models.inference import ENOUGH_DF, Z, chi_square_test, exponentiated, wald
 from multibirth.models.large_groups import LargeGroups
 from multibirth.models.links import LOGIT
+from multibirth.models.maxima import plain_supremum
 from multibirth.models.mixed import ROUGH_TOLERANCE, integrated, nodes_for
 from multibirth.models.quadrature import Integrated
 from multibirth.models.solver import Start, maximise

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Values, round_step, to_step
+from multibirth.arrays import Values, round_grid
 from multibirth.models.contrasts import groups_of_curve, round_range, typical_values
 from multibirth.models.fit import Fit
 from multibirth.models.inference import ALPHA
@@ -19,7 +19,7 @@ def curve_shapes(fit: Fit, thin: ThinCells) -> pd.DataFrame:
     sample, tables = fit.sample, []
     for variable in (name for name in sample.basis.variables if name in sample.basis.knots):
         low, high = round_range(sample, variable)
-        grid = np.unique(to_step(np.linspace(low, high, 4 * GRID_POINTS), round_step((high - low or 1) / GRID_POINTS)))
+        grid = round_grid(low, high, GRID_POINTS)
         for by, group, given in groups_of_curve(sample, variable):
             found = _stretches(fit, thin, variable, typical_values(sample) | given | {variable: grid})
             tables.append(found.assign(variable=variable, by=by, group=group))

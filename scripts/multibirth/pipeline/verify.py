@@ -24,9 +24,15 @@ from multibirth.results.tables import as_csv, registered
 from multibirth.study.answers import Answers
 
 # In a run of an earlier release, only checksums can vouch for the tables whose rows have changed since.
-_SINCE_0_3 = "audit classification bootstrap_auc bootstrap_selection imputed_coefficients"
+_SINCE_0_4 = "bootstrap_auc bootstrap_selection"
+_SINCE_0_3 = f"audit classification imputed_coefficients {_SINCE_0_4}"
 _SINCE_0_2 = f"pooled rates two_way_rates association_tests characteristics {_SINCE_0_3}"
-CHANGED_SINCE = {"0.1.0": f"calibration binned_residuals {_SINCE_0_2}", "0.2.0": _SINCE_0_2, "0.3.0": _SINCE_0_3}
+CHANGED_SINCE = {
+    "0.1.0": f"calibration binned_residuals {_SINCE_0_2}",
+    "0.2.0": _SINCE_0_2,
+    "0.3.0": _SINCE_0_3,
+    "0.4.0": _SINCE_0_4,
+}
 # Unless its model is ordinary, its intervals, curves and criteria have changed too. These columns have not.
 SETTLED = {"flow": "records", "models": "n events deviance auc", "coefficients": "estimate", "baby_risks": "risk"}
 
@@ -57,13 +63,19 @@ def _differences(outputs: Outputs) -> Iterator[str]:
     for name in sorted({name for name, _ in before ^ {(path.name, checksum(path)) for path in files}}):
         yield f"input {name} has changed, or was added or removed"
     texts = {f"{name}.csv": as_csv(name, table, synthetic) for name, table in tables.items() if "/" not in name}
-    changed = CHANGED_SINCE.get(recorded["versions"]["multibirth"], "").split()
+    release = recorded["versions"]["multibirth"]
+    changed = CHANGED_SINCE.get(release, "").split()
     made = {Path(name).name for name in recorded["outputs"]}
     compared = [name for name in texts if not changed or (name in made and Path(name).stem not in changed)]
-    is_settled = changed and kind == "study" and not _is_ordinary(recorded["study"])
+    # A random intercept's estimates are as exact as its quadrature, and each release may stop elsewhere within that.
+    is_mixed = bool(changed and kind == "study" and recorded["study"].get("random_intercept"))
+    is_settled = is_mixed or (
+        changed and release != "0.4.0" and kind == "study" and not _is_ordinary(recorded["study"])
+    )
+    tolerance = 1e-3 if is_mixed else 1e-6
     for name in compared:
         columns = SETTLED.get(Path(name).stem, "").split() if is_settled else None
-        if columns != [] and (difference := _first_difference(outputs.results / name, texts[name], columns)):
+        if columns != [] and (difference := _first_difference(outputs.results / name, texts[name], columns, tolerance)):
             yield difference
     for path in sorted(outputs.results.glob("*.csv")):
         if path.name not in texts and kind != "folder":
@@ -99,7 +111,7 @@ def _recompute(kind: str, paths: list[Path], answers: dict[str, str]) -> tuple[l
     return inputs.files, compute(inputs, per_record=False), inputs.study.synthetic
 
 
-def _first_difference(path: Path, recomputed: str, columns: list[str] | None) -> str | None:
+def _first_difference(path: Path, recomputed: str, columns: list[str] | None, tolerance: float) -> str | None:
     fresh = list(csv.DictReader(io.StringIO(recomputed)))
     if not path.is_file():
         return f"{path.name} comes out of the recomputation, but is not among the results" if fresh else None
@@ -107,14 +119,14 @@ def _first_difference(path: Path, recomputed: str, columns: list[str] | None) ->
     for line, (old, new) in enumerate(zip_longest(stored, fresh, fillvalue=dict[str, str]()), start=2):
         for column in columns or old or new:
             was, now = old.get(column, ""), new.get(column, "")
-            if was != now and not _close(was, now):
+            if was != now and not _close(was, now, tolerance):
                 return f'{path.name}, line {line}, column "{column}" reads "{was}", but recomputes as "{now}"'
     return None
 
 
-def _close(was: str, now: str) -> bool:
+def _close(was: str, now: str, tolerance: float) -> bool:
     """Another processor may round the last digits differently."""
     try:
-        return math.isclose(float(was), float(now), rel_tol=1e-6, abs_tol=1e-9)
+        return math.isclose(float(was), float(now), rel_tol=tolerance, abs_tol=tolerance / 1000)
     except (ValueError, TypeError):
         return False

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from multibirth.arrays import Tables, by_link
-from multibirth.models.fit import Fit, likelihood, supremum
+from multibirth.models.fit import Fit
 from multibirth.models.likelihoods import Binomial, Jeffreys
+from multibirth.models.maxima import likelihood, supremum
 from multibirth.models.optimism import area_in_new_records
 from multibirth.models.population import content_of
 from multibirth.models.ranks import Ranks

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from multibirth.models.fit import Fit, supremum
+from multibirth.models.fit import Fit
 from multibirth.models.information import (
     Clustering,
     clustering,
@@ -16,6 +16,7 @@ from multibirth.models.information import (
     parameter_count,
 )
 from multibirth.models.links import Link
+from multibirth.models.maxima import supremum
 from multibirth.models.patterns import Patterns
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum

@@ -12,6 +12,7 @@ from multibirth.audit.estimate import Estimate
 from multibirth.audit.finding import Finding, Weight, should
 from multibirth.audit.notation import cleaned
 from multibirth.audit.tables.reading import ReadModel
+from multibirth.models.inference import Z
 
 MARGIN = 0.3  # in z, for rounding and for a test that is not the interval's
 _STAR = re.compile(
@@ -53,7 +54,7 @@ def _of_stars(model: ReadModel, estimate: Estimate, stars: str, levels: dict[str
     error = estimate.error or 1
     z = abs(estimate.whole[0].span.log()) / error
     # The limits are rounded too, which matters for a narrow interval.
-    slack = MARGIN + z.high * max(each.span.log().width for each in estimate.whole[1:]) / (3.92 * error)
+    slack = MARGIN + z.high * max(each.span.log().width for each in estimate.whole[1:]) / (2 * Z * error)
     least, most = 2 * ndtr(-z.high - min(slack, 40)), 2 * ndtr(-max(z.low - slack, 0))
     if stars:
         holds = least < levels[stars] or (

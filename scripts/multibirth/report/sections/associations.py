@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from multibirth.arrays import round_step, to_step
+from multibirth.arrays import round_grid
 from multibirth.models.inference import ALPHA, RATIOS
 from multibirth.report.sections.rates import difference_sentences
 from multibirth.report.sections.wording import CI, chances, estimate, grade, is_clear, is_tested, ratio, sentences
@@ -193,7 +193,7 @@ def _along_the_curve(results: Results, variable: str) -> str:
     if not curve or not spans:
         return ""
     low, high = spans[0].range
-    grid = np.unique(to_step(np.linspace(low, high, 100), round_step((high - low or 1) / 50)))
+    grid = round_grid(low, high, 50)
     found = np.interp(grid, [each.value for each in curve], [each.probability for each in curve])
     turns = [int(at) for at in (found.argmax(), found.argmin()) if 0 < at < len(grid) - 1]
     places = [0, next(iter(turns), len(grid) // 2), -1]

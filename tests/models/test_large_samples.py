@@ -1,0 +1,188 @@
+"""The short cuts that only many patterns take, against the long way round on the records themselves."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+
+import multibirth
+from multibirth import parallel
+from multibirth.arrays import MANY_ROWS, group_rows, numbered_hashes
+from multibirth.models import mixed
+from multibirth.models.large_groups import LargeGroups
+from multibirth.selection import bootstrap
+from registers import analyse_plain, command, write_plain_study
+
+MODEL = "age + bmi + town"
+LINKS = {"logit": sm.families.links.Logit(), "probit": sm.families.links.Probit()}
+
+
+def register(rows, seed=1, spread=0.0):
+    random = np.random.default_rng(seed)
+    site = random.choice(60, rows, p=random.dirichlet(np.ones(60)))
+    effect = spread * random.normal(size=60)
+    table = pd.DataFrame({"age": random.normal(28 + 3 * effect[site], 6).round(), "site": site})
+    table["bmi"] = random.normal(26, 4, rows).round(3)
+    table["town"] = random.choice(list("abc"), rows, p=[0.6, 0.397, 0.003])
+    eta = -3 + 0.05 * table["age"] + 0.01 * table["bmi"] + 0.3 * (table["town"] == "b") + effect[site]
+    return table.assign(y=(random.logistic(size=rows) < eta) * 1, mother=random.integers(rows * 3 // 4, size=rows))
+
+
+def glm(table, formula, link, **options):
+    return smf.glm(f"y ~ {formula}", table, family=sm.families.Binomial(LINKS[link]), **options)
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    table = register(240_000)
+    tables = analyse_plain(tmp_path_factory.mktemp("large"), table, MODEL)
+    assert tables["models"]["patterns"][0] > 4 * parallel.BLOCK
+    return table, tables
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_estimates_and_the_aic_of_merged_patterns_are_those_of_the_records(large, link):
+    table, tables = large
+    expected, found = glm(table, MODEL, link).fit(tol=1e-12), tables["coefficients"].query("link == @link")
+    order = ["Intercept", "age", "bmi", "town[T.b]", "town[T.c]"]
+    np.testing.assert_allclose(found["estimate"], expected.params[order], rtol=1e-6)
+    np.testing.assert_allclose(found["std_error"], expected.bse[order], rtol=1e-6)
+    ranked = tables["selection"].query("link == @link").set_index("model")["aic"]
+    for model in ("age + town", "bmi", "town"):
+        assert ranked[model] == pytest.approx(glm(table, model, link).fit(tol=1e-12).aic, abs=1e-5)
+
+
+@pytest.mark.parametrize(("link", "term"), [("logit", "age"), ("probit", "town=b"), ("logit", "town=c")])
+def test_a_profile_limit_is_where_the_deviance_has_risen_by_the_critical_value(large, link, term):
+    table, tables = large
+    table = table.assign(b=(table["town"] == "b") * 1, c=(table["town"] == "c") * 1)
+    held = term.removeprefix("town=")
+    others = " + ".join(name for name in ("age", "bmi", "b", "c") if name != held)
+    (row,) = tables["coefficients"].query("link == @link and term == @term").itertuples()
+    lowest = tables["models"].set_index("link")["deviance"][link]
+    for limit in (row.profile_low, row.profile_high):
+        rise = glm(table, others, link, offset=limit * table[held]).fit(tol=1e-12).deviance - lowest
+        assert rise == pytest.approx(3.8414588, abs=3e-5)
+
+
+def test_marginal_effects_average_over_every_record(large):
+    table, tables = large
+    fit, found = glm(table, MODEL, "probit").fit(tol=1e-12), tables["marginal_effects"].query("link == 'probit'")
+    risk = {town: fit.predict(table.assign(town=town)).mean() for town in "abc"}
+    slope = (fit.predict(table.assign(age=table["age"] + 1e-3)) - fit.predict(table)).mean() / 1e-3
+    np.testing.assert_allclose(found["estimate"].iloc[[2, 3]], [risk["b"] - risk["a"], risk["c"] - risk["a"]], 1e-6)
+    assert found["estimate"].iloc[0] == pytest.approx(slope, rel=1e-4)
+
+
+def test_the_quantile_plot_keeps_its_ends_and_leaves_no_gap(large):
+    _, tables = large
+    every = tables["private/diagnostics"].query("link == 'logit'")["std_deviance"].to_numpy()
+    drawn = np.sort(tables["private/diagnostic_points"].query("link == 'logit' and panel == 'quantiles'")["y"])
+    assert len(every) > MANY_ROWS and (drawn[0], drawn[-1]) == (every.min(), every.max())
+    assert np.abs(every[::50, None] - drawn).min(axis=1).max() < np.ptp(every) / 75
+
+
+def test_errors_over_many_mothers_are_the_sandwichs_and_a_ratios(tmp_path):
+    table = register(120_000, seed=2).query("town != 'c'")
+    tables = analyse_plain(tmp_path, table, MODEL, cluster="mother", links=["logit"], selection=False)
+    mothers = table["mother"].nunique()
+    assert mothers > 2 * parallel.BLOCK
+    options = {"groups": table["mother"], "use_correction": False}
+    expected = glm(table, MODEL, "logit").fit(tol=1e-12, cov_type="cluster", cov_kwds=options)
+    inflated = expected.bse[["Intercept", "age", "bmi", "town[T.b]"]] * np.sqrt(mothers / (mothers - 1))
+    np.testing.assert_allclose(tables["coefficients"]["std_error"], inflated, rtol=1e-6)
+
+    def error(among):
+        totals = (among["y"] - among["y"].mean()).groupby(among["mother"]).sum()
+        return np.sqrt(totals @ totals * mothers / (mothers - 1)) / len(among)
+
+    rates = tables["rates"].set_index(["variable", "level"])["std_error"]
+    assert rates["town", "b"] == pytest.approx(error(table.query("town == 'b'")), rel=1e-9)
+    assert rates["age", "25–29"] == pytest.approx(error(table.query("25 <= age < 30")), rel=1e-9)
+    risk = expected.predict(table)
+    lowest = table[risk.round(12) < risk.round(12).quantile(0.1) + 1e-12]
+    assert tables["calibration"]["std_error"][0] == pytest.approx(error(lowest), rel=1e-3)
+
+
+def test_a_cluster_may_have_more_like_records_than_a_byte_counts(tmp_path):
+    table = register(40_000).assign(older=lambda own: (own["age"] > 28) * 1)
+    found = analyse_plain(tmp_path, table, "older", cluster="site", links=["logit"])["coefficients"]["std_error"]
+    options = {"groups": table["site"], "use_correction": False}
+    expected = glm(table, "older", "logit").fit(tol=1e-12, cov_type="cluster", cov_kwds=options).bse
+    sites = table["site"].nunique()
+    np.testing.assert_allclose(found, expected * np.sqrt(sites / (sites - 1)), rtol=1e-6)
+
+
+@pytest.mark.parametrize("spread", [0, 0.5])
+def test_large_groups_give_what_the_quadrature_of_every_cell_does(tmp_path, monkeypatch, spread):
+    table, made = register(26_000, seed=3, spread=spread).query("town != 'c'"), []
+    table["site"] = "s" + table["site"].astype(str)
+    study = write_plain_study(tmp_path, table, MODEL + " + site", random_intercept="site", links=["probit"])
+    study.write_text(study.read_text().replace(" + site", ""))
+    monkeypatch.setattr(LargeGroups, "shape_at", lambda *all, usual=LargeGroups.shape_at: made.append(1) or usual(*all))
+    found = multibirth.analyse(study)
+    assert made
+    made.clear()
+    monkeypatch.setattr(mixed, "FEWEST_CELLS", np.inf)
+    expected = multibirth.analyse(study)
+    assert not made
+    for name, columns, tolerance in [
+        ("coefficients", ["estimate", "std_error"], {"rtol": 5e-4, "atol": 1e-6}),
+        ("selection", ["aic"], {"rtol": 0, "atol": 1e-3}),
+        ("random_intercept", ["variance", "variance_low", "variance_high"], {"rtol": 2e-3, "atol": 1e-6}),
+        ("group_estimates", ["estimate", "std_error"], {"rtol": 2e-3, "atol": 1e-5}),
+    ]:
+        np.testing.assert_allclose(found[name][columns], expected[name][columns], **tolerance, err_msg=name)
+
+
+def test_two_steps_give_a_large_resample_the_area_of_its_own_maximum(tmp_path, monkeypatch):
+    table, keys = register(60_000).query("town != 'c'"), {"bootstrap": {"replicates": 20}, "selection": False}
+    taken, usual = [], bootstrap._near_enough
+    monkeypatch.setattr(bootstrap, "_near_enough", lambda *all: taken.append(usual(*all)) or taken[-1])
+    found = analyse_plain(tmp_path, table, MODEL, **keys)["bootstrap_auc"]
+    assert sum(map(bool, taken)) > 30
+    monkeypatch.setattr(bootstrap, "_near_enough", lambda *_: None)
+    expected = analyse_plain(tmp_path, table, MODEL, **keys)["bootstrap_auc"]
+    np.testing.assert_allclose(found["optimism"], expected["optimism"], atol=2e-7)
+
+
+def test_no_file_depends_on_the_number_of_cores(tmp_path):
+    study = write_plain_study(tmp_path, register(80_000), MODEL, cluster="mother", bootstrap={"replicates": 20})
+    made = []
+    for cores in (1, 4):
+        assert (
+            command("multibirth", "run", study, "--out", f"on{cores}", "--cores", str(cores), cwd=tmp_path).returncode
+            == 0
+        )
+        folder = tmp_path / f"on{cores}"
+        files = [
+            *folder.glob("results/*/*.csv"),
+            *folder.glob("results/*/private/*.parquet"),
+            *folder.glob("reports/*.html"),
+        ]
+        made.append({path.name: path.read_bytes() for path in files})
+    assert len(made[0]) > 30 and [name for name in made[0] if made[0][name] != made[1][name]] == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rows_are_grouped_as_pandas_groups_them(seed):
+    random = np.random.default_rng(seed)
+    size, most = MANY_ROWS + 5000, int(10 ** (1 + seed))
+    table = pd.DataFrame({"a": random.integers(most, size=size), "b": random.choice([0.5, np.nan, -3], size)})
+    table["c"] = random.integers(most, size=size).astype(np.int16)
+    group, first = group_rows(table[name].to_numpy() for name in table)
+    np.testing.assert_array_equal(group, table.groupby(list(table), sort=False, dropna=False).ngroup())
+    np.testing.assert_array_equal(first, np.flatnonzero(~table.duplicated()))
+    # Many of these differ in their first bits alone, which the sort sets aside.
+    hashes = table["a"].to_numpy(np.uint64) << np.uint64(50) | table["c"].to_numpy(np.uint64)
+    np.testing.assert_array_equal(numbered_hashes(hashes), pd.factorize(hashes)[0])
+
+
+def test_work_shared_among_cores_keeps_its_order_may_nest_and_passes_on_a_fault():
+    assert parallel.side_by_side(lambda n: sum(parallel.side_by_side(abs, range(n))), range(40)) == [
+        n * (n - 1) // 2 for n in range(40)
+    ]
+    for at_fault in (0, 1, 39):
+        with pytest.raises(ZeroDivisionError):
+            parallel.side_by_side(lambda n, at=at_fault: 1 / (n - at), range(40))
