@@ -40,7 +40,7 @@ def numbered(passages: list[Passage]) -> Iterator[tuple[str, Passage]]:
     counts, seen = Counter(each.where for each in passages), Counter[str]()
     for each in passages:
         seen[each.where] += 1
-        yield each.where + f", paragraph {seen[each.where]}" * (counts[each.where] > 1), each
+        yield each.where + (f", paragraph {seen[each.where]}" if counts[each.where] > 1 else ""), each
 
 
 def ratios_in(passages: list[Passage]) -> list[Estimate]:
@@ -51,7 +51,7 @@ def ratios_in(passages: list[Passage]) -> list[Estimate]:
         sentences = _SENTENCE_END.split(cleaned(passage.text)[0])
         own = [each for sentence in sentences for each in _of_sentence(sentence[:MAX_SENTENCE])]
         for place, estimate in enumerate(own, start=1):
-            estimate.where = where + (f", ratio {place}" * (len(own) > 1))
+            estimate.where = where + (f", ratio {place}" if len(own) > 1 else "")
         found += own
     return found
 
@@ -112,4 +112,4 @@ def _estimate(sentence: str, match: re.Match[str], measure: str, name: re.Match[
 def _subject(text: str) -> str:
     """The last words before the figures."""
     words = re.sub(r"(?i)\b(?:adjusted|crude|unadjusted)\W*$", "", text).strip(" ([,;:)]=").split()
-    return "…" * (len(words) > SUBJECT_WORDS) + " ".join(words[-SUBJECT_WORDS:]) or "a ratio"
+    return ("…" if len(words) > SUBJECT_WORDS else "") + " ".join(words[-SUBJECT_WORDS:]) or "a ratio"

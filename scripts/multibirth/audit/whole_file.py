@@ -86,7 +86,7 @@ def _usual_measure(article: Article, in_text: list[Estimate]) -> str:
     if in_text:
         return Counter(each.measure for each in in_text).most_common(1)[0][0]
     text = " ".join(each.text for each in article.passages if "atio" in each.text or "ogistic" in each.text)[:200_000]
-    return measure_of(text) or "odds ratio" * ("ogistic regression" in text)
+    return measure_of(text) or ("odds ratio" if "ogistic regression" in text else "")
 
 
 @dataclass

@@ -112,7 +112,7 @@ def _error_bars(
         return None
     shown: list[tuple[Any, str]] = []
     for variable, own in groupby(found[:MAX_RATE_ROWS], lambda each: each[0].variable):
-        shown += [*[(None, capital(results.label(variable)))] * is_headed, *own]
+        shown += [*([(None, capital(results.label(variable)))] if is_headed else []), *own]
     figure, axes = labelled_rows([name for _, name in shown], least_row=0.18)
     say_left_out(figure, table in results.abridged, MAX_RATE_ROWS, len(found))
     rate, low, high = np.array([printed_rate(row) if row else [np.nan] * 3 for row, _ in shown]).T

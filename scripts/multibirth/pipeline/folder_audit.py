@@ -73,7 +73,7 @@ def _names(files: list[Path], taken: str) -> list[str]:
     for path, stem in zip(files, stems, strict=True):
         name = stem if uses[stem.casefold()] == 1 else f"{stem}.{path.suffix.lstrip('.')}"
         seen[name.casefold()] += 1
-        names.append(name + f".{seen[name.casefold()]}" * (seen[name.casefold()] > 1))
+        names.append(name + (f".{seen[name.casefold()]}" if seen[name.casefold()] > 1 else ""))
     return names
 
 

@@ -37,7 +37,7 @@ def write_comparison(paths: list[Path], outputs: Outputs) -> None:
 def write_run(
     kind: str, inputs: list[Path], tables: Tables, synthetic: bool, page: Callable[..., Document], outputs: Outputs
 ) -> None:
-    steps = [STEPS_OF[kind], *["audit_article"] * ("ratios" in tables)]
+    steps = [STEPS_OF[kind], *(["audit_article"] if "ratios" in tables else [])]
     files, report = [file for step in steps for file in outputs.tables(step).values()], outputs.shared("html")
     guard(outputs, kind, inputs, [*map(Path, files), report])
     description = provenance.describe(kind, {path: checksum(path) for path in inputs})

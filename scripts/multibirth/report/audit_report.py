@@ -41,20 +41,20 @@ def read_in_words(reading: Reading, ratios: pd.DataFrame) -> str:
     if len(ratios) and not reading.article.is_a_table:
         found += f", {len(ratios) - in_text} in tables and {in_text} in the text"
     found += f", and checked {checked}." if len(ratios) else "."
-    lacking = " The others have nothing beside them to be checked against." * (checked < len(ratios))
-    further = f" We also read {digits.counted(others, 'other estimate')}, such as coefficients." * bool(others)
+    lacking = " The others have nothing beside them to be checked against." if checked < len(ratios) else ""
+    further = f" We also read {digits.counted(others, 'other estimate')}, such as coefficients." if others else ""
     return found + lacking + further
 
 
 def _what_was_read(reading: Reading, ratios: pd.DataFrame) -> Section:
     unread = [f"{each.where}: {each.text}" for each in reading.unread]
-    unread[MAX_UNREAD:] = [f"And {len(unread) - MAX_UNREAD} more, in audit.csv."] * (len(unread) > MAX_UNREAD)
+    unread[MAX_UNREAD:] = [f"And {len(unread) - MAX_UNREAD} more, in audit.csv."] if len(unread) > MAX_UNREAD else []
     silent = [each.grid.label for each in reading.tables if not each.models and each.grid.label]
     rows = [
         [each.where, each.subject, each.measure, str(each), str(each.figures.get("p_value", "")), verdict]
         for each, verdict in zip(reading.ratios[:MAX_RATIOS], ratios["verdict"], strict=False)
     ]
-    note = f"The first {MAX_RATIOS:,}. ratios.csv has all." * (len(ratios) > MAX_RATIOS)
+    note = f"The first {MAX_RATIOS:,}. ratios.csv has all." if len(ratios) > MAX_RATIOS else ""
     blocks: list[Block] = [
         Paragraph(f"{read_in_words(reading, ratios)} Figures are not read."),
         Paragraph(f"We found no ratio in {digits.listing(silent)}." if silent else ""),

@@ -29,15 +29,15 @@ def checklist(results: Results, page: Document) -> list[Block]:
         "8. Measurement": ("", "Say how each variable was recorded."),
         "9. Bias": ("", "Say what was done about it."),
         "10. Study size": ("", "Say how it came about."),
-        "11. Numeric variables": ("Methods" * has_model, "Give the reason for any bands."),
+        "11. Numeric variables": ("Methods" if has_model else "", "Give the reason for any bands."),
         "12a. Statistical methods": ("Methods", ""),
         "12b. Subgroups and interactions": (
-            "Methods" * bool(modification),
+            "Methods" if modification else "",
             "" if modification else "Say if none were examined.",
         ),
         "12c. Missing data": ("Methods", ""),
         "12d. Sampling or matching": (
-            "Methods" * bool(design.has_robust_errors or not design.gives_rates),
+            "Methods" if design.has_robust_errors or not design.gives_rates else "",
             "Say if anything else bears on it.",
         ),
         "12e. Sensitivity analyses": (checks, "Say which were planned."),

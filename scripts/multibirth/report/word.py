@@ -128,7 +128,7 @@ def _add_table(word: Any, table: Table) -> None:
     style, is_headed = word.styles["Table Text"].style_id, False
     for at, texts in enumerate(rows):
         row, is_heading = grid.add_row(), len(texts) == 1
-        row._tr.get_or_add_trPr().extend(map(OxmlElement, ["w:cantSplit", *["w:tblHeader"] * (at == 0)]))
+        row._tr.get_or_add_trPr().extend(map(OxmlElement, ["w:cantSplit", *(["w:tblHeader"] if at == 0 else [])]))
         cells = [row.cells[0].merge(row.cells[-1])] if is_heading else row.cells
         for index, (cell, text) in enumerate(zip(cells, texts, strict=True)):
             paragraph = cell.paragraphs[0]
@@ -140,7 +140,7 @@ def _add_table(word: Any, table: Table) -> None:
             )
             if is_headed and not is_heading and index == 0:
                 paragraph.paragraph_format.left_indent = Cm(0.25)
-            _rule(cell, ["top"] * (at == 0) + ["bottom"] * (at in (0, len(rows) - 1)))
+            _rule(cell, (["top"] if at == 0 else []) + (["bottom"] if at in (0, len(rows) - 1) else []))
         is_headed |= is_heading
     word.add_paragraph(printable(table.note), "Table Note")
 

@@ -32,5 +32,5 @@ def read_file(path: Path) -> Article:
     for grid in (grid for grid in article.grids if uses[grid.label] > 1):
         # Every place must have one name.
         seen[grid.label] += 1
-        grid.label += f", part {seen[grid.label]}" * (seen[grid.label] > 1)
+        grid.label += f", part {seen[grid.label]}" if seen[grid.label] > 1 else ""
     return article

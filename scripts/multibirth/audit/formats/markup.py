@@ -119,7 +119,7 @@ def _text(element: Any) -> str:
             elif child.tag == "sup" or (child.tag == "xref" and child.get("ref-type") in ("table-fn", "fn")):
                 yield raised("".join(child.itertext()))
             elif isinstance(child.tag, str) and child.tag not in UNREAD | APART:
-                yield from ("\n" * (child.tag in BREAKS), *parts(child), "\n" * (child.tag in BREAKS))
+                yield from ("\n" if child.tag in BREAKS else "", *parts(child), "\n" if child.tag in BREAKS else "")
             yield (child.tail or "").replace("\n", " ")
 
     return "".join(parts(element)).strip(" \t\r\n")

@@ -78,5 +78,5 @@ def _add(lines: list[Line], character: Piece, y: float, size: float, angle: int,
     if gap > GAP * min(size, line.size):
         line.pieces.append(character)
     else:
-        piece.text += " " * (has_space or gap > SPACE * scale) + character.text
+        piece.text += (" " if has_space or gap > SPACE * scale else "") + character.text
         piece.right = max(piece.right, character.right)

@@ -31,7 +31,7 @@ def read_workbook(path: Path) -> Article:
                 # A stored number has lost its trailing zeros, which only widens its rounding interval.
                 cells = sheet.to_python(skip_empty_area=False)
                 rows = [[f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in cells]
-                grids.append(_grid(f"Sheet {name}" * (len(workbook.sheet_names) > 1), rows))
+                grids.append(_grid(f"Sheet {name}" if len(workbook.sheet_names) > 1 else "", rows))
     except calamine.CalamineError as error:
         raise Refusal(f"{path.name} cannot be read ({error}). Check the path, or save it again.") from None
     return Article(grids=grids, is_a_table=True)

@@ -90,7 +90,7 @@ def _rows(lines: list[str], start: int, width: int) -> Iterator[list[str]]:
             blanks = 0
             yield [line[: found.start()].strip(" |"), *re.findall(_FIGURE, found[1])]
         elif "|" in line and not _HEADING.search(line):
-            yield from [[line.partition("|")[0].strip()]] * bool(line.strip("|-+ "))  # Stata's name of a factor
+            yield from [[line.partition("|")[0].strip()]] if line.strip("|-+ ") else []  # Stata's name of a factor
         elif (blanks := blanks + 1) > 1 or line.strip("-+ ") or set(line.strip()) == {"-"}:
             return
 

@@ -82,7 +82,7 @@ def _rows(table: Any) -> Iterator[list[Cell]]:
     for row in table.xpath("./w:tr[not(w:trPr/w:del)]"):
         is_heading = bool(row.xpath("./w:trPr/w:tblHeader[not(@w:val='false' or @w:val='0' or @w:val='off')]"))
         column = span_of("".join(skipped)) if (skipped := row.xpath("./w:trPr/w:gridBefore[@w:val!='0']/@w:val")) else 0
-        cells = [Cell("", column, is_heading=is_heading)] * bool(column)
+        cells = [Cell("", column, is_heading=is_heading)] if column else []
         for each in row.xpath("./w:tc"):
             width = span_of("".join(each.xpath("./w:tcPr/w:gridSpan/@w:val")))
             if column in above and each.xpath("./w:tcPr/w:vMerge[not(@w:val='restart')]"):

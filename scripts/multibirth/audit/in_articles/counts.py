@@ -92,7 +92,7 @@ def _references(model: ReadModel, tallies: list[dict[int, Tally]]) -> dict[int, 
     rows, groups = model.panel.rows, defaultdict[int, list[int]](list)
     for at, row in enumerate(rows):
         has_no_ratio = at not in model.estimates and not re.search("[2-9]", row.cells[model.columns.effect].text)
-        groups[row.group] += [at] * (bool(tallies[at]) and has_no_ratio)  # a misprinted one is no reference
+        groups[row.group] += [at] if bool(tallies[at]) and has_no_ratio else []  # a misprinted one is no reference
     for at in model.estimates:
         bare = groups[rows[at].group]
         marked = [each for each in bare if rows[each].cells[model.columns.effect].text]  # 1, "ref" or a dash
@@ -184,7 +184,9 @@ def _misfit(model: ReadModel, at: int, tables: dict[int, Cells], fitting: int, i
         if (printed > 1) != (ratio > 1) or estimate.excludes_one not in (None, _excludes_one(cells))
         else Weight.NUMBER
     )
-    given = figure(ratio, 3) + f", or {figure(1 / ratio, 3)} the other way round" * ((printed > 1) != (ratio > 1))
+    given = figure(ratio, 3) + (
+        f", or {figure(1 / ratio, 3)} the other way round" if (printed > 1) != (ratio > 1) else ""
+    )
     finding = replace(finding, weight=weight, correction=f"The counts give {given}, unless one of them is misprinted.")
     for other in (each for each in tables if each != at):
         if _gives(estimate, tables[other]) and _gives(model.estimates[other], cells):

@@ -48,7 +48,7 @@ class Panel:
             is_first = not found and bool(filled) and Kind.WITH_INTERVAL not in filled and not is_of_figures
             if not (is_worded or is_first) or (found and is_of_figures and Kind.NUMBER in filled):
                 break
-            found += [column] * bool(filled)
+            found += [column] if filled else []
         return found
 
 
@@ -73,7 +73,7 @@ def panels_of(grid: Grid) -> Iterator[Panel]:
                     ],
                 )
             for cell, above in zip(cells, panel.headings, strict=True):
-                above += [cell] * (bool(cell.text.strip()) and cell not in above)
+                above += [cell] if bool(cell.text.strip()) and cell not in above else []
             was_heading = True
         elif any(cell.kind is not Kind.BLANK for cell in row.cells):
             was_heading &= not any(cell.kind in FIGURES or cell.kind is Kind.REFERENCE for cell in row.cells[1:])

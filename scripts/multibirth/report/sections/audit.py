@@ -82,7 +82,7 @@ def _tally(slips: list[Slip], checks: list[Any]) -> str:
     verdicts = [row.verdict for row in checks]
     if set(verdicts) <= {"not checkable"}:
         return "No printed number could be checked against another."
-    unchecked = f", and {verdicts.count('not checkable'):,} could not be made" * ("not checkable" in verdicts)
+    unchecked = f", and {verdicts.count('not checkable'):,} could not be made" if "not checkable" in verdicts else ""
     return sentences(
         f"The audit has {tally_of(slips)}. Of the other checks, {verdicts.count('consistent'):,} passed{unchecked}.",
         "Each printed number is allowed its rounding. Inconsistent means impossible by arithmetic under every usual",

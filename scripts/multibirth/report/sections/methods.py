@@ -73,7 +73,9 @@ def _rates(results: Results) -> str:
     standard = study.variables.get(study.standardised_for or "")
     bands = "its own bands" if standard and standard.is_categorical else "bands that start at 20, 25, 30 and 35 years"
     intervals = "design-based logit intervals" if design.has_robust_errors else "score intervals (Wilson 1927)"
-    test = "Pearson's chi-square" + (", corrected for the design (Rao and Scott 1984)" * design.has_robust_errors)
+    test = "Pearson's chi-square" + (
+        ", corrected for the design (Rao and Scott 1984)" if design.has_robust_errors else ""
+    )
     return sentences(
         design.gives_rates and f"Rates count all whose outcome is known, with {intervals}.",
         bool(results.rows("association_tests")) and f"Groups were compared by {test}.",
