@@ -16,8 +16,10 @@ from multibirth.models.population import Population
 from multibirth.pipeline.in_memory import count
 from multibirth.pipeline.inputs import Inputs
 from multibirth.rates.comparisons import rate_comparisons
+from multibirth.rates.groups import Coarse, everyone
 from multibirth.rates.plurality import plurality_tables
 from multibirth.rates.recurrence import recurrence_tables
+from multibirth.results.terms import EVERYONE
 
 JOINED = {"row": "baby", "delivery": ["mother", "visit"], "mother": "mother"}
 WEIGHTED = {"row": "baby", "plurality": "born"}
@@ -101,7 +103,9 @@ def figures(case: TwinCase, inputs: Inputs, seed: int, deliveries: int = 0) -> I
     village_size = 100 if deliveries else size // (villages or 60)
     register(deliveries or size, seed, villages, village_size).to_parquet(inputs.sources[0].path)
     (counts, babies, mothers), analysis, coding = count(inputs), inputs.study.analysis, inputs.study.coding
-    tables = plurality_tables(Population.known(counts, analysis, []), {}) | rate_comparisons(counts, analysis, coding)
+    population = Population.known(counts, analysis, [])
+    tables = plurality_tables(population, {EVERYONE: Coarse(population, everyone(population))})
+    tables |= rate_comparisons(counts, analysis, coding)
     tables |= baby_tables(counts, babies, analysis, coding) | recurrence_tables(mothers, analysis)
     for name, (table, row, columns) in FIGURES.items():
         if len(tables.get(table, [])):

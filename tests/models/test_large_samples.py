@@ -186,3 +186,9 @@ def test_work_shared_among_cores_keeps_its_order_may_nest_and_passes_on_a_fault(
     for at_fault in (0, 1, 39):
         with pytest.raises(ZeroDivisionError):
             parallel.side_by_side(lambda n, at=at_fault: 1 / (n - at), range(40))
+
+
+@pytest.mark.parametrize("values", [127, 128, 129])
+def test_a_number_is_checked_for_a_curve_however_many_bytes_its_codes_take(tmp_path, values):
+    table = register(3000).assign(bmi=np.arange(3000) % values)
+    assert list(analyse_plain(tmp_path, table[["y", "bmi"]], "bmi")["spline_checks"]["variable"]) == ["bmi"]

@@ -19,7 +19,7 @@ from multibirth.records.coder import EVENTS, FILTER, Coder, Findings
 from multibirth.records.problems import Fault, Unreadable
 from multibirth.records.sheets import READ_ERRORS, record_tables, why_unreadable
 from multibirth.records.sources import Source
-from multibirth.records.table import Batch, read_ahead
+from multibirth.records.table import Batch
 from multibirth.records.unit_of_rows import UnitOfRows
 from multibirth.study.coding import Coding
 
@@ -75,7 +75,7 @@ class _Tally:
         context = [at for at, heading in enumerate(headings) if at < CONTEXT_COLUMNS or may_show_babies(heading)]
         unit = UnitOfRows(self.coding, headings, coder.positions)
         wanted = sorted({*used, *context})
-        for batch in read_ahead(coder.table.batches(wanted), used):
+        for batch in coder.table.read_ahead(wanted, used):
             for row, width in batch.ragged:
                 reason = f"the row is ragged: its cells number {width} and the headings {len(headings)}."
                 remedy = "Give it one cell for each heading, and put quotes around a cell that holds the delimiter."

@@ -98,38 +98,32 @@ def collinearity(fit: Fit) -> pd.DataFrame:
 
 def spline_checks(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
     """For each number that enters as a line: a test of a natural spline in its place, and both curves."""
-    sample, found = fit.sample, []
-    for name, values in sample.values.items():
-        is_a_line = name not in sample.basis.levels and name not in sample.basis.knots
-        if not is_a_line or sample.design.is_mixed or name in sample.counts.averaged:
-            continue
-        if sample.codes[name].max() + 1 >= MIN_SPLINE_VALUES:
-            found.append(_spline_check(fit, name, spline_knots(values, sample.total, SPLINE_DF)))
-    curves = [curve for _, curve in found if curve is not None]
-    return pd.DataFrame([test for test, _ in found if test]), pd.concat(
-        curves, ignore_index=True
-    ) if curves else pd.DataFrame()
+    sample, tests, curves = fit.sample, [], []
+    for name in [] if sample.design.is_mixed else sample.quartiles:
+        is_a_line = name not in sample.basis.knots and name not in sample.counts.averaged
+        if is_a_line and len(sample.distinct(name).values) >= MIN_SPLINE_VALUES:
+            test, curve = _spline_check(fit, name, spline_knots(sample.values[name], sample.total, SPLINE_DF))
+            tests += [test] if test else []
+            curves += [] if curve is None else [curve]
+    return pd.DataFrame(tests), pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
 
 
 def _spline_check(fit: Fit, name: str, knots: Floats) -> tuple[dict, pd.DataFrame | None]:
     if len(knots) < 3:
         return {}, None
     sample, spline = fit.sample, Basis([(name,)], {}, {name: knots}, intercept=False)
-    wider = _with_columns_added(
-        sample, by_blocks(lambda block: spline.matrix({name: sample.values[name][block]})[:, 1:], len(sample.scaled))
-    )
-    if redundant_columns(
-        sample.matched.with_matrix(wider.scaled).case_minus_control() if sample.matched else wider.scaled
-    ):
+    values, added = sample.values[name], len(knots) - 2
+    wider = _with_columns_added(sample, by_blocks(lambda at: spline.matrix({name: values[at]})[:, 1:], len(values)))
+    compared = sample.matched.with_matrix(wider.scaled).case_minus_control() if sample.matched else wider.scaled
+    if redundant_columns(compared):
         return {}, None
-    added = len(knots) - 2
     top, curved = _maximum(wider, fit, np.append(fit.maximum.coefficients, np.zeros(added))), None
     with suppress(Refusal):
         curved = fit_by_solver(wider, fit.link, top)
     test = {"variable": name} | _added_columns_test(wider, fit.link, top, added, curved, fit.unpenalised)
     if sample.matched or np.isnan(test["p_value"]) or not curved:
         return test, None
-    grid = typical_values(sample) | {name: np.linspace(*inner_range(sample.values[name], sample.total), GRID_POINTS)}
+    grid = typical_values(sample) | {name: np.linspace(*inner_range(values, sample.total), GRID_POINTS)}
     rows = sample.basis.matrix(grid)
     line = {"variable": name, "value": grid[name], "straight": predict(fit, rows)["probability"]}
     return test, pd.DataFrame(line | predict(curved, np.column_stack([rows, spline.matrix(grid)[:, 1:]])))

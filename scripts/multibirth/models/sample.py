@@ -161,13 +161,9 @@ class Sample(Population):
         """The columns of the model that holds only these terms."""
         return self.basis.columns_of([(), *terms])
 
-    def reweighted(self, times: Floats) -> Self:
-        """The sample in which each cell counts so many times over."""
-        return replace(self, weight=self.weight * times)
-
     def resampled(self, units: Floats) -> Self:
         """The sample that holds so many of each unit."""
-        drawn = self.reweighted(units @ self.units.members / self.records)
+        drawn = replace(self, weight=self.weight * (units @ self.units.members) / self.records)
         if not self.matched:
             return drawn
         # A set drawn twice is two sets, not one of twice the size.

@@ -79,12 +79,10 @@ class SamplingUnits:
         kind = numbered(content + hashes[len(first) :][self.stratum] if self.is_stratified else content)
         examples = first_of_each(kind)
         members = self.members[examples]
-        records = members.data.astype(np.result_type(members.data, np.int32))
-        members = csr_array(
-            (records, cell.astype(np.int32)[members.indices], members.indptr), (len(examples), len(first))
-        )
+        entries = (members.data.astype(float), cell.astype(np.int32)[members.indices], members.indptr)
+        members = csr_array(entries, (len(examples), len(first)))
         members.sum_duplicates()
-        if members.dtype.kind == "i":
+        if self.members.dtype.kind == "i":
             members.data = compact(members.data)
         return type(self)(members, np.bincount(kind, self.draws), self.stratum[examples], self._together_in(first))
 
@@ -94,8 +92,8 @@ class SamplingUnits:
 
     def _rows(self, units: slice, kind: DTypeLike = float) -> csr_array:
         members = self.members
-        if len(self.draws) <= BLOCK:
-            return members.astype(kind, copy=False)
+        if len(self.draws) <= BLOCK and members.dtype == kind:
+            return members
         ends = members.indptr[units.start : units.stop + 1]
         records, cell = (each[ends[0] : ends[-1]] for each in (members.data, members.indices))
         return csr_array((records.astype(kind), cell, ends - ends[0]), (len(ends) - 1, members.shape[1]))

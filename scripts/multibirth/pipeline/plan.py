@@ -81,7 +81,7 @@ class Plan:
             "resampling": {**dict(study.bootstrap or {}), "seed": study.seed, "selection": study.selection},
             "has_study_file": self.inputs.has_study_file,
             "study": study,
-            "untitled_study": study.model_copy(update={"title": None, "source": None, "limits": []}),
+            "untitled_study": study.untitled,
             "claims": claims,
             "claims_checksum": self.checksums[claims] if claims else None,
             "inputs": self.inputs,

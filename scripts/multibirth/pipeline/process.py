@@ -13,8 +13,8 @@ from multibirth.parallel import usable_cores, use_cores
 # For glibc's mallopt.
 MALLOC_SETTINGS = {
     -8: 1,  # M_ARENA_MAX: with one heap, what a job frees serves the next, where each thread would keep its own
-    -3: 4 << 20,  # M_MMAP_THRESHOLD, and
-    -1: 24 << 20,  # M_TRIM_THRESHOLD: a block's arrays are not handed back, only to be faulted in again
+    -3: 4 << 20,  # M_MMAP_THRESHOLD: a larger array goes back to the system once freed, and leaves no hole
+    -1: 24 << 20,  # M_TRIM_THRESHOLD: a block's arrays do not, only to be faulted in again
 }
 
 

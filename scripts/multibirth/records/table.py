@@ -83,17 +83,6 @@ class Batch:
         return distinct, groups, first
 
 
-def read_ahead(batches: Iterator[Batch], positions: list[int]) -> Iterator[Batch]:
-    """The next batch is read, and these columns' words are found, while this one is in use."""
-
-    def prepared(batch: Batch) -> Batch:
-        for position in positions:
-            batch.column(position)
-        return batch
-
-    return ahead(map(prepared, batches))
-
-
 @dataclass(frozen=True)
 class RecordTable:
     headings: list[str]
@@ -105,6 +94,17 @@ class RecordTable:
     hidden_columns: Collection[int] = ()
     has_hidden_rows: bool = False
     day_zero: date | None = None  # what the file's own dates count from
+    reopens: bool = False  # whether each reading has the file to itself. A search for the dates' order is another
+
+    def read_ahead(self, wanted: list[int], used: list[int]) -> Iterator[Batch]:
+        """Where it is safe, the next batch is read, and its used columns' words are found, while this one is coded."""
+
+        def prepared(batch: Batch) -> Batch:
+            for position in used:
+                batch.column(position)
+            return batch
+
+        return ahead(map(prepared, self.batches(wanted))) if self.reopens else self.batches(wanted)
 
 
 def chosen_sheets(present: list[str], names: list[str]) -> list[str]:

@@ -88,6 +88,11 @@ class Study(Coding):
             keys["babies"] = self.babies.model_copy(update={"outcomes": unlabelled})
         return Coding.model_construct(**keys)
 
+    @property
+    def untitled(self) -> Self:
+        """Less the words that only the page prints."""
+        return self.model_copy(update={"title": None, "source": None, "limits": []})
+
     @cached_property
     def analyses(self) -> list[Analysis]:
         """The main one first. Further ones keep to its records, so that they differ only in their terms."""

@@ -46,10 +46,9 @@ def shared_copy(tables: list[str], figures: str, provenance: str, study: Study) 
 def _copies(name: str, study: Study, tables: list[str]) -> tuple[Results, Results]:
     """The figures, the report and the exports are jobs apart, but hide the same counts."""
     texts = [text for path in tables if (text := Path(path).read_text()) != "{}"]
+    key = digest(repr(study.untitled), texts)
     with _hiding:
-        if (
-            key := digest(repr(study.model_copy(update={"title": None, "source": None, "limits": []})), texts)
-        ) not in _latest:
+        if key not in _latest:
             _latest.clear()
             _latest[key] = Results.copies(name, study, read_tables(texts))
         shared, exact = (replace(each, name=name, study=study) for each in _latest[key])

@@ -79,12 +79,8 @@ def estimate_effects(counts: str, fits: list[str], analysis: Analysis, files: Fi
 
 def select_by_aic(counts: str, fits: list[str], analysis: Analysis, selection: bool, files: Files) -> None:
     sample = _sample(counts, analysis)
-    write_tables(
-        "select_by_aic",
-        selection_tables(sample, _fits(fits, sample)) if selection else {},
-        sample.counts.synthetic,
-        files,
-    )
+    tables = selection_tables(sample, _fits(fits, sample)) if selection else {}
+    write_tables("select_by_aic", tables, sample.counts.synthetic, files)
 
 
 def diagnose(counts: str, fits: list[str], analysis: Analysis, files: Files) -> None:

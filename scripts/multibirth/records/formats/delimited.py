@@ -53,7 +53,7 @@ def tables(content: Content, sought: set[str]) -> Iterator[RecordTable]:
         width = len(headings)
     is_spaced = any(heading.startswith(" ") for heading in headings[1:])
     layout = _Layout(content, delimiter, header + 1, len(headings), max(width, 1), is_spaced)
-    yield RecordTable(headings, layout.batches, semicolons=delimiter == ";")
+    yield RecordTable(headings, layout.batches, semicolons=delimiter == ";", reopens=True)
 
 
 def _split(text: str, delimiter: str, depth: int) -> list[list[str]]:

@@ -33,7 +33,7 @@ def tables(content: Content, sought: set[str]) -> Iterator[RecordTable]:
                 yield Batch(np.arange(first + 1, last + 1), {at: _joined(pieces) for at, pieces in cells.items()})
                 first, cells = last, {at: [] for at in positions}
 
-    yield RecordTable(list(content.options.layout), batches)
+    yield RecordTable(list(content.options.layout), batches, reopens=True)
 
 
 def _whole_lines(content: Content) -> Iterator[str]:
