@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 import multibirth
 from multibirth import parallel
 from multibirth.arrays import MANY_ROWS, group_rows, numbered_hashes
-from multibirth.models import mixed
+from multibirth.models import mixed, profile
 from multibirth.models.large_groups import LargeGroups
 from multibirth.selection import bootstrap
 from registers import analyse_plain, command, write_plain_study
@@ -192,3 +192,13 @@ def test_work_shared_among_cores_keeps_its_order_may_nest_and_passes_on_a_fault(
 def test_a_number_is_checked_for_a_curve_however_many_bytes_its_codes_take(tmp_path, values):
     table = register(3000).assign(bmi=np.arange(3000) % values)
     assert list(analyse_plain(tmp_path, table[["y", "bmi"]], "bmi")["spline_checks"]["variable"]) == ["bmi"]
+
+
+def test_firths_limits_in_a_large_separated_sample_are_those_found_by_bracketing(tmp_path, monkeypatch):
+    table = register(36_000).query("town != 'c' or y == 0")[["y", "age", "bmi", "town"]]
+    keys, columns = {"links": ["logit"], "selection": False}, ["conf_low", "conf_high", "statistic"]
+    found = analyse_plain(tmp_path, table, MODEL, **keys)
+    assert found["models"]["method"][0] == "firth" and found["models"]["patterns"][0] > parallel.BLOCK
+    monkeypatch.setattr(profile, "_is_large", lambda _: False)
+    expected = analyse_plain(tmp_path, table, MODEL, **keys)
+    np.testing.assert_allclose(found["coefficients"][columns], expected["coefficients"][columns], rtol=1e-5)

@@ -141,6 +141,11 @@ class Fit:
         return {tuple(range(self.sample.scaled.shape[1])): self.unpenalised}
 
     @cached_property
+    def profiled(self) -> dict[tuple[float, ...], tuple[float, ...]]:
+        """What has been found of a penalised likelihood's profiles, by contrast."""
+        return {}
+
+    @cached_property
     def null(self) -> Maximum:
         return self.within(self.sample.columns([]))
 

@@ -8,7 +8,7 @@ import numpy as np
 from multibirth.arrays import Floats, gram
 from multibirth.models.links import IDENTITY, LOG, Link
 from multibirth.models.solver import Point
-from multibirth.parallel import summed
+from multibirth.parallel import BLOCK, summed
 
 EXACT_CURVATURE_UP_TO = 10_000_000  # patterns times the cube of the coefficients
 
@@ -75,27 +75,27 @@ class Jeffreys:
     tolerance: ClassVar[float] = 1e-17
 
     def __call__(self, coefficients: Floats) -> Point:
-        x, point = self.plain.x, self.plain(coefficients)
-        tails = self.plain.link.tails(x @ coefficients)
-        weight = (self.plain.events + self.plain.others) * tails.information
-        information = gram(x, weight)
-        sizes, axes = np.linalg.eigh(information)
+        plain, point = self.plain, self.plain(coefficients)
+        sizes, axes = np.linalg.eigh(plain.information(coefficients))
         if sizes[0] <= 1e-15 * sizes[-1] or sizes[0] < 1e-200:
             return point._replace(value=-np.inf)
-        sphered = x @ (axes / np.sqrt(sizes))
-        leverage, slope = weight * (sphered**2).sum(axis=1), tails.log_information_slope
-        if x.size * x.shape[1] ** 2 > EXACT_CURVATURE_UP_TO:
-            # Among many records the penalty hardly curves the likelihood, and a rough curvature serves.
-            added_curvature = gram(x, leverage * tails.information)
-        else:
-            above, below = (self.plain.link.tails(x @ coefficients + h).log_information_slope for h in (1e-4, -1e-4))
-            changes = np.array([((sphered.T * (weight * slope * column)) @ sphered).ravel() for column in x.T])
-            added_curvature = (changes @ changes.T - (x.T * (leverage * (slope**2 + (above - below) / 2e-4))) @ x) / 2
-        return Point(
-            point.value + np.log(sizes).sum() / 2,
-            point.score + (leverage * slope) @ x / 2,
-            point.curvature + added_curvature,
-        )
+        # Among many records the penalty hardly curves the likelihood, and a rough curvature serves.
+        is_rough = plain.x.size * plain.x.shape[1] ** 2 > EXACT_CURVATURE_UP_TO or len(plain.x) > BLOCK
+
+        def of_block(block: slice) -> tuple[Floats, Floats]:
+            x = plain.x[block]
+            tails, sphered = plain.link.tails(x @ coefficients), (axes / np.sqrt(sizes)).T @ x.T
+            weight, slope = (plain.events[block] + plain.others[block]) * tails.information, tails.log_information_slope
+            leverage = weight * np.einsum("ij,ij->j", sphered, sphered)
+            score = np.dot(leverage * slope, x) / 2
+            if is_rough:
+                return score, gram(x, leverage * tails.information)
+            above, below = (plain.link.tails(x @ coefficients + h).log_information_slope for h in (1e-4, -1e-4))
+            changes = np.array([((sphered * (weight * slope * column)) @ sphered.T).ravel() for column in x.T])
+            return score, (changes @ changes.T - (x.T * (leverage * (slope**2 + (above - below) / 2e-4))) @ x) / 2
+
+        score, curvature = summed(of_block, len(plain.x))
+        return Point(point.value + np.log(sizes).sum() / 2, point.score + score, point.curvature + curvature)
 
     def information(self, coefficients: Floats) -> Floats:
         return self.plain.information(coefficients)

@@ -15,7 +15,7 @@ from multibirth.parallel import BLOCK
 
 FIRST_SPREAD = 0.6
 NO_SPREAD = 1e-4
-ROUGH_TOLERANCE = 2e-3  # of a smaller model among large groups. It leaves the log-likelihood within 0.0002
+ROUGH_TOLERANCE = 2e-3  # of a smaller model of many cells. It leaves the log-likelihood within 0.0002
 WIDEST_RANGE = 16  # of the linear predictor, for a polynomial of few terms to follow the likelihood across it
 
 
@@ -45,7 +45,7 @@ def with_random_intercept(
         objective = replace(objective, shape=_usual_shape(sample, objective).of(columns))
     joint = None
     if start and start.beyond_plain is not None:
-        rough = replace(objective, tolerance=ROUGH_TOLERANCE) if isinstance(objective, LargeGroups) else objective
+        rough = replace(objective, tolerance=ROUGH_TOLERANCE) if sample.groups.nnz > FEWEST_CELLS else objective
         joint = _climb(rough, np.append(plain.coefficients + start.beyond_plain, start.spread))
     # At a spread of 0 the likelihood is always level, though it may be at its lowest.
     if not (joint and joint.converged and joint.curvature[-1, -1] > 0):

@@ -13,6 +13,7 @@ from multibirth.progress import counting
 
 MAX_STRIDES = 60
 MAX_FAILURES = 5
+NEARLY_QUADRATIC = 0.2  # in errors, of a step after the first. A penalised likelihood has no false peak so near
 
 
 def contrast_columns(fit: Fit, contrasts: Floats) -> dict[str, Floats]:
@@ -20,10 +21,23 @@ def contrast_columns(fit: Fit, contrasts: Floats) -> dict[str, Floats]:
     columns = fit.errors(contrasts).wald(contrasts @ fit.estimates)
     if isinstance(fit.objective, Jeffreys):
         # Wald's approximation fails just where Firth's method is needed.
-        columns["conf_low"], columns["conf_high"] = profile_intervals(fit, contrasts)
-        statistic = [_signed_root(fit, row) if np.isfinite(row).all() else np.nan for row in contrasts]
+        found = (
+            np.array([_penalised(fit, contrasts[at]) for at in counting("profiling", "intervals", len(contrasts))])
+            .reshape(-1, 3)
+            .T
+        )
+        columns["conf_low"], columns["conf_high"], statistic = found
         columns |= {name: value for name, value in wald(statistic, 1).items() if name in ("statistic", "p_value")}
     return columns
+
+
+def _penalised(fit: Fit, contrast: Floats) -> tuple[float, ...]:
+    """Its limits and its signed root. The coefficients and the effects mostly ask for the same."""
+    if not np.isfinite(contrast).all():
+        return (np.nan,) * 3
+    if (key := tuple(contrast)) not in fit.profiled:
+        fit.profiled[key] = (*profile_intervals(fit, contrast[None]).ravel(), _signed_root(fit, contrast))
+    return fit.profiled[key]
 
 
 def profile_intervals(fit: Fit, contrasts: Floats) -> Floats:
@@ -41,10 +55,14 @@ def profile_intervals(fit: Fit, contrasts: Floats) -> Floats:
 
 def _at_walds_limits(fit: Fit, contrasts: Floats) -> list[tuple[Point, Point] | None]:
     """Where the search for each profile limit first lands, if a series can tell what it finds there."""
-    if not (isinstance(fit.objective, Binomial) and len(fit.objective.x) > BLOCK and len(contrasts)):
+    if not (isinstance(fit.objective, Binomial) and _is_large(fit) and len(contrasts)):
         return [None] * len(contrasts)
     ridges = np.linalg.solve(fit.maximum.curvature, contrasts.T).T
     return points_around(fit.objective, fit.maximum, Z * ridges / np.sqrt((contrasts * ridges).sum(axis=1))[:, None])
+
+
+def _is_large(fit: Fit) -> bool:
+    return len(fit.sample.scaled) > BLOCK
 
 
 def _signed_root(fit: Fit, contrast: Floats) -> float:
@@ -63,7 +81,7 @@ def _held_at(fit: Fit, contrast: Floats, distance: float, near: Maximum, detours
     gap = distance - float(contrast @ (near.coefficients - fit.maximum.coefficients))
     ridge = np.linalg.lstsq(near.curvature, contrast, rcond=1e-15)[0]
     start = near.coefficients + gap * ridge / (contrast @ ridge)
-    held = maximise(fit.objective, start, across)
+    held = maximise(fit.objective, start, across, roughly=_is_large(fit))
     if held.converged or not detours:
         return held
     # The leap was too long for Newton's method, so go by way of the midpoint.
@@ -76,7 +94,8 @@ def _reach(fit: Fit, contrast: Floats, first: Point | None) -> float:
     # Venzon and Moolgavkar's steps move all coefficients at once, and need two or three passes over the patterns.
     at, (value, score, curvature) = fit.maximum.coefficients, (fit.maximum.value, 0 * contrast, fit.maximum.curvature)
     target, last_length = fit.maximum.value - Z**2 / 2, 0.0
-    for _ in range(0 if isinstance(fit.objective, Jeffreys) else 8):
+    is_penalised = isinstance(fit.objective, Jeffreys)
+    for _ in range(0 if is_penalised and not _is_large(fit) else 8):
         uphill, ridge = np.linalg.lstsq(curvature, np.column_stack([score, contrast]), rcond=1e-15)[0].T
         room = 2 * (value - target) + score @ uphill
         if not (room > 0 and contrast @ ridge > 0):
@@ -85,6 +104,8 @@ def _reach(fit: Fit, contrast: Floats, first: Point | None) -> float:
         at = at + step
         # In errors. Each step is about the square of the last, times a constant that the last two give.
         length = np.sqrt(abs(step @ curvature @ step))
+        if is_penalised and last_length and length > NEARLY_QUADRATIC:
+            break
         if length**2 < 1e-7 or length**3 < 1e-6 * last_length**2:
             return float(contrast @ (at - fit.maximum.coefficients))
         (value, score, curvature), last_length, first = first or fit.objective(at), length, None

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from multibirth.arrays import Floats, Integers, combine, group_rows, sum_by
+from multibirth.arrays import Floats, Integers, combine, gram, group_rows, sum_by
 from multibirth.models.links import Link
 from multibirth.models.solver import Point
+from multibirth.parallel import total_of
 
 # Nodes for a standard deviation up to each of these. More change no estimate by 1e-5 of itself.
 NODES = {1.0: 11, 1.8: 21, np.inf: 41}
@@ -32,7 +33,7 @@ class Integrated:
     link: Link
     nodes: int
     _modes: Floats = field(repr=False)  # kept between calls, as the next are near
-    tolerance: ClassVar[float] = 1e-6  # the nodes move with the parameters, so the score is not exact
+    tolerance: float = 1e-6  # the nodes move with the parameters, so the score is not exact
 
     @classmethod
     def of(cls, x: Floats, events: Floats, others: Floats, group: Integers, link: Link, merge: bool = True) -> Self:
@@ -57,9 +58,7 @@ class Integrated:
         nodes, log_weights = adaptive_nodes(modes, curvature, self.nodes)
         starts = np.flatnonzero(np.diff(self.group, prepend=-1))
         cuts = np.unique(np.append(starts[np.searchsorted(starts, np.arange(0, starts[-1] + 1, BLOCK))], len(eta)))
-        parts = [self._block(slice(*ends), eta, spread, nodes, log_weights) for ends in pairwise(cuts)]
-        value, score, bend = (np.sum(each, axis=0) for each in zip(*parts, strict=True))
-        return Point(float(value), score, bend)
+        return Point(*total_of(lambda ends: self._block(slice(*ends), eta, spread, nodes, log_weights), pairwise(cuts)))
 
     def modes(self, eta: Floats, spread: float) -> tuple[Floats, Floats]:
         def terms(shifts: Floats) -> list[Floats]:
@@ -86,8 +85,10 @@ class Integrated:
         at_cells = nodes[own]
         value, slope, bend = self.terms(cells, eta[cells, None] + spread * at_cells)
 
+        places, ends = np.arange(len(own)), np.append(0, np.cumsum(np.bincount(own)))
+
         def by_group(weights: Floats, values: Floats) -> Floats:
-            return csr_array((weights, (own, np.arange(len(own))))) @ values
+            return csr_array((weights, places, ends), (len(nodes), len(own))) @ values
 
         ones = np.ones(len(own))
         values, posterior = posterior_of(by_group(ones, value) + log_weights[groups])
@@ -99,7 +100,7 @@ class Integrated:
         cross = (bend * at_cells).sum(axis=1) @ x
         expected = np.block([[(x.T * bend.sum(axis=1)) @ x, cross[:, None]], [cross, (bend * at_cells**2).sum()]])
         deviations = (scores - mean[:, None]).reshape(-1, len(expected))
-        variance = (deviations.T * weight.ravel()) @ deviations
+        variance = gram(deviations, weight.ravel())
         return Point(float(copies @ values), copies @ mean, expected - variance)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
+from threadpoolctl import threadpool_limits
 
 from multibirth.arrays import Tables
 from multibirth.audit.against_records import audit_with_records
@@ -48,6 +49,8 @@ def _listed(fits: list[Fit]) -> Tables:
     return {PER_RECORD: every.to_pandas(split_blocks=True, self_destruct=True).astype({"link": str})}
 
 
+# As in a run: with more threads, BLAS would add in an order that depends on the number of cores.
+@threadpool_limits.wrap(limits=1, user_api="blas")
 def compute(inputs: Inputs, per_record: bool = True) -> Tables:
     study: Any = inputs.study  # each step below runs only if the study has its key
     (counts, babies, mothers), models = count(inputs), []
