@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,9 +35,13 @@ def measure(*command: object, cwd: Path) -> Cost:
     with tempfile.TemporaryFile("w+") as log:
         started, peak = time.perf_counter(), 0
         process = psutil.Popen([str(word) for word in command], cwd=cwd, stdout=log, stderr=subprocess.STDOUT)
+        tree, samples = [process], count()
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
+                # To look for children at every sample would take a part of a core from the job.
+                if next(samples) % 10 == 0:
+                    tree = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in tree))
             time.sleep(SAMPLE_SECONDS)
         seconds = time.perf_counter() - started
         log.seek(0)
