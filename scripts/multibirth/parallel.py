@@ -47,12 +47,20 @@ def side_by_side(function: Callable[[Item], Result], items: Iterable[Item]) -> l
                 places.clear()
                 raise
 
-    helping = [_helpers.submit(copy_context().run, work) for _ in range(min(len(items), _cores) - 1)]
+    # A cancelled call stays in a busy helper's queue, so it must not hold the work and all its arrays.
+    offer = [work]
+    helping = [_helpers.submit(copy_context().run, _take, offer) for _ in range(min(len(items), _cores) - 1)]
     work()
+    offer.clear()
     for helper in helping:
         if not helper.cancel():
             helper.result()
     return results
+
+
+def _take(offer: list[Callable[[], None]]) -> None:
+    for work in offer.copy():
+        work()
 
 
 def ahead(items: Iterator[Item]) -> Iterator[Item]:

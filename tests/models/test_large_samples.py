@@ -12,7 +12,7 @@ from multibirth.arrays import MANY_ROWS, group_rows, numbered_hashes
 from multibirth.models import mixed, profile
 from multibirth.models.large_groups import LargeGroups
 from multibirth.selection import bootstrap
-from registers import analyse_plain, command, write_plain_study
+from registers import analyse_plain, command, snakemake, write_plain_study
 
 MODEL = "age + bmi + town"
 LINKS = {"logit": sm.families.links.Logit(), "probit": sm.families.links.Probit()}
@@ -147,22 +147,16 @@ def test_two_steps_give_a_large_resample_the_area_of_its_own_maximum(tmp_path, m
     np.testing.assert_allclose(found["optimism"], expected["optimism"], atol=2e-7)
 
 
-def test_no_file_depends_on_the_number_of_cores(tmp_path):
+def test_no_file_depends_on_the_number_of_cores_or_on_the_command(tmp_path, monkeypatch):
     study = write_plain_study(tmp_path, register(80_000), MODEL, cluster="mother", bootstrap={"replicates": 20})
-    made = []
-    for cores in (1, 4):
-        assert (
-            command("multibirth", "run", study, "--out", f"on{cores}", "--cores", str(cores), cwd=tmp_path).returncode
-            == 0
-        )
-        folder = tmp_path / f"on{cores}"
-        files = [
-            *folder.glob("results/*/*.csv"),
-            *folder.glob("results/*/private/*.parquet"),
-            *folder.glob("reports/*.html"),
-        ]
-        made.append({path.name: path.read_bytes() for path in files})
-    assert len(made[0]) > 30 and [name for name in made[0] if made[0][name] != made[1][name]] == []
+    one, several = tmp_path / "one", tmp_path / "several"
+    assert command("multibirth", "run", study, "--out", one, "--cores", "1", cwd=tmp_path).returncode == 0
+    several.mkdir()
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS")
+    assert snakemake("--config", f"study={study}", cwd=several).returncode == 0
+    files = [*one.glob("results/*/*.csv"), *one.glob("results/*/private/*.parquet"), *one.glob("reports/*.html")]
+    differing = [path.name for path in files if path.read_bytes() != (several / path.relative_to(one)).read_bytes()]
+    assert len(files) > 30 and differing == []
 
 
 @pytest.mark.parametrize("seed", range(4))

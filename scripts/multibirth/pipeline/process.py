@@ -8,6 +8,8 @@ import platform
 import sys
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from multibirth.parallel import usable_cores, use_cores
 
 # For glibc's mallopt.
@@ -19,9 +21,10 @@ MALLOC_SETTINGS = {
 
 
 def tune_process() -> None:
-    """Before NumPy and Arrow are loaded."""
+    """Before Arrow is loaded."""
     # We share out the work ourselves, and one BLAS thread adds in the same order on every machine.
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
+    threadpool_limits(1, "blas")  # Snakemake's own command has loaded NumPy already
     # Most objects here are imported modules. Sweeping them for garbage, above all at exit, takes a fifth of a run.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
