@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy.sparse import csr_array
 
 import multibirth
 from multibirth import parallel
 from multibirth.arrays import MANY_ROWS, group_rows, numbered_hashes
 from multibirth.models import mixed, profile
 from multibirth.models.large_groups import LargeGroups
+from multibirth.models.units import SamplingUnits
 from multibirth.selection import bootstrap
 from registers import analyse_plain, command, snakemake, write_plain_study
 
@@ -196,3 +198,14 @@ def test_firths_limits_in_a_large_separated_sample_are_those_found_by_bracketing
     monkeypatch.setattr(profile, "_is_large", lambda _: False)
     expected = analyse_plain(tmp_path, table, MODEL, **keys)
     np.testing.assert_allclose(found["coefficients"][columns], expected["coefficients"][columns], rtol=1e-5)
+
+
+def test_units_with_none_of_a_groups_records_still_count_in_their_strata():
+    random, count = np.random.default_rng(5), 40_000
+    stratum, unit = np.arange(count) % 3, random.integers(count, size=60_000)
+    cell = 3 * random.integers(10, size=len(unit)) + stratum[unit]
+    members = csr_array((np.ones(len(unit)), (unit, cell)), (count, 30))
+    chosen, influence = np.arange(6), random.normal(size=6)
+    totals = pd.Series(members[:, chosen] @ influence).groupby(stratum)
+    found = SamplingUnits(members, np.ones(count), stratum).among(chosen).variance(influence[:, None])
+    assert found[0, 0] == pytest.approx((totals.var() * totals.size()).sum(), rel=1e-10)
