@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -55,7 +57,8 @@ def test_a_few_exclusions_cannot_be_found_by_subtraction(tmp_path):
         ["", "about 600"],
     ]
     results = results_of(study)
-    assert "601" not in text_of(study) and site_export(results).n == 600 and results.model.events % 10 == 0
+    assert not re.search(r"\b601\b", text_of(study))  # a checksum may hold these digits
+    assert site_export(results).n == 600 and results.model.events % 10 == 0
     assert np.isnan([results.model.df_residual, results.model.bic, results.model.null_deviance]).all()
     assert table_of(study, "Missing")["age"] == ["hidden", "hidden"]
 
