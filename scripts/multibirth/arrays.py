@@ -70,76 +70,9 @@ def inner_range(values: Floats, weights: Floats) -> tuple[float, float]:
     return (low, high) if low < high else (least, most)
 
 
-def numbered(values: NDArray | pd.Series) -> Integers:
-    """Codes from 0 in order of appearance, with one for NaN too."""
-    return pd.factorize(values, use_na_sentinel=False)[0]
-
-
-def numbered_hashes(hashes: NDArray) -> Integers:
-    """As `numbered`, for 64-bit hashes. Millions are sorted in half the time and memory that a hash table takes."""
-    hashes, size = hashes.view(np.uint64), len(hashes)
-    if size < MANY_ROWS:
-        return numbered(hashes)
-    # With its row number in place of its first bits, each hash sorts beside its equals, the earliest first.
-    row, bits = np.arange(size, dtype=np.uint32), size.bit_length()
-    keys = hashes << bits
-    keys |= row
-    keys.sort()
-    order, is_new = keys.astype(np.uint32) & ((1 << bits) - 1), np.ones(size, bool)
-    keys >>= bits
-    is_new[1:] = keys[1:] != keys[:-1]
-    del keys
-    first = np.empty(size, np.uint32)
-    starts = np.flatnonzero(is_new)
-    first[order] = np.repeat(order[starts], np.diff(starts, append=size))
-    del order, starts
-    # A few differ in those first bits alone.
-    strays = np.flatnonzero(hashes[first] != hashes)
-    group = numbered(hashes[strays])
-    first[strays] = strays[first_of_each(group)][group]
-    firsts, number = np.flatnonzero(first == row), np.empty(size, np.int32)
-    number[firsts] = row[: len(firsts)]
-    return number[first]
-
-
-def group_rows(columns: Iterable[NDArray]) -> tuple[Integers, Integers]:
-    """Each row's group of equal rows, numbered in order of appearance, and each group's first row."""
-    key, span = np.zeros(1, np.int64), 1
-    for column in columns:
-        is_coded = column.dtype.kind in "ib" and 0 <= column.min(initial=0) <= column.max(initial=0) < len(column)
-        codes = column if is_coded else numbered(column)
-        size = int(codes.max(initial=0)) + 1
-        if span * size >= 1 << 62:
-            key, span = numbered(key), len(key)
-        key *= size
-        key, span = np.add(key, codes, out=key if len(key) == len(codes) else None), span * size
-    if span > 16 * len(key):
-        group = numbered_hashes(pd.util.hash_array(key)).astype(np.intp, copy=False)
-        return group, first_of_each(group)
-    # Few enough keys are possible for each to have a place in a table.
-    table = np.full(span, -1, np.int32)
-    table[key[::-1]] = np.arange(len(key) - 1, -1, -1, dtype=np.int32)  # the last written is kept
-    first = np.sort(table[table >= 0]).astype(np.intp)
-    table[key[first]] = np.arange(len(first), dtype=np.int32)
-    return table.take(key).astype(np.intp), first
-
-
-def first_of_each(group: Integers) -> Integers:
-    """The first row of each group, where they are numbered in order of appearance."""
-    highest, is_first = np.maximum.accumulate(group), np.ones(len(group), bool)
-    is_first[1:] = highest[1:] != highest[:-1]
-    return np.flatnonzero(is_first)
-
-
 def compact(whole: Integers) -> Integers:
     """Numbers that are not negative, in as few bytes as hold them. Beware of adding them up."""
     return whole.astype(np.min_scalar_type(-1 - int(whole.max(initial=0))))
-
-
-def renumbered(codes: Integers) -> tuple[Integers, Integers]:
-    """The codes that occur, and each row's place among them: `np.unique` for small numbers, without its sort."""
-    occurs = np.bincount(codes) > 0
-    return np.flatnonzero(occurs), codes if occurs.all() else (np.cumsum(occurs) - 1)[codes]
 
 
 def by_link(found: Iterable[tuple[str, Tables]]) -> Tables:
@@ -177,20 +110,3 @@ def gram(x: Floats, weights: Floats) -> Floats:
 def by_blocks(function: Callable[[slice], Floats], rows: int) -> Floats:
     """A value for each row, with no temporary array larger than a block."""
     return np.concatenate(side_by_side(function, blocks(rows)))
-
-
-def combine(columns: Iterable[NDArray]) -> Floats:
-    """One hash for each row of several."""
-    mixed: Any = np.uint64(0)
-    for column in columns:
-        values = np.add(column, 0.0, dtype=float)  # which makes -0 into 0
-        values[np.isnan(values)] = np.pi
-        bits = values.view(np.uint64)
-        bits += mixed * np.uint64(3)
-        mixed = pd.util.hash_array(bits)
-    return hashes_as_floats(mixed)
-
-
-def hashes_as_floats(hashes: np.ndarray) -> Floats:
-    # Hashes travel beside the other values as floats. Clearing one exponent bit rules out NaN and leaves 63 bits.
-    return (hashes & ~np.uint64(1 << 62)).view(np.float64)

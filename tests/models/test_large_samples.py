@@ -9,10 +9,11 @@ from scipy.sparse import csr_array
 
 import multibirth
 from multibirth import parallel
-from multibirth.arrays import MANY_ROWS, group_rows, numbered_hashes
+from multibirth.arrays import MANY_ROWS
 from multibirth.models import mixed, profile
 from multibirth.models.large_groups import LargeGroups
 from multibirth.models.units import SamplingUnits
+from multibirth.numbering import Numbering, group_rows
 from multibirth.selection import bootstrap
 from registers import analyse_plain, command, snakemake, write_plain_study
 
@@ -170,9 +171,19 @@ def test_rows_are_grouped_as_pandas_groups_them(seed):
     group, first = group_rows(table[name].to_numpy() for name in table)
     np.testing.assert_array_equal(group, table.groupby(list(table), sort=False, dropna=False).ngroup())
     np.testing.assert_array_equal(first, np.flatnonzero(~table.duplicated()))
-    # Many of these differ in their first bits alone, which the sort sets aside.
-    hashes = table["a"].to_numpy(np.uint64) << np.uint64(50) | table["c"].to_numpy(np.uint64)
-    np.testing.assert_array_equal(numbered_hashes(hashes), pd.factorize(hashes)[0])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_hashes_that_arrive_in_pieces_are_numbered_as_pandas_numbers_them_at_once(seed):
+    random = np.random.default_rng(seed)
+    hashes = pd.util.hash_array(random.integers(10 ** (1 + seed), size=200_000))
+    # Some want the same slot as another, and some are the 0 that unused places hold.
+    hashes[::7] ^= np.uint64(1 << 50)
+    hashes[5::1000] = 0
+    numbering, pieces = Numbering(), np.split(hashes, np.sort(random.integers(100_000, size=12)))
+    expected, distinct = pd.factorize(hashes)
+    np.testing.assert_array_equal(np.concatenate([numbering(piece) for piece in pieces]), expected)
+    assert len(numbering) == len(distinct)
 
 
 def test_work_shared_among_cores_keeps_its_order_may_nest_and_passes_on_a_fault():

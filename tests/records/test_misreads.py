@@ -17,8 +17,23 @@ from odf.opendocument import load
 from odf.table import TableCell, TableRow
 
 import multibirth
-from multibirth.counts.table import EVENT, RECORDS
-from records.made_registers import HEADINGS, count, count_ordinary, deliveries, expected, read_column, refusal, tallied
+from multibirth.counts.merge import merge_parts
+from multibirth.counts.table import EVENT, RECORDS, cases_of, known_of
+from multibirth.counts.tally import tally_file
+from multibirth.records.sources import find_sources
+from records.made_registers import (
+    HEADINGS,
+    KEY,
+    coding_of,
+    count,
+    count_ordinary,
+    deliveries,
+    expected,
+    read_column,
+    refusal,
+    tallied,
+    write_csv,
+)
 from registers import overall
 from shared_material import ROOT, SHARED, needs_shared
 
@@ -306,3 +321,44 @@ def test_a_formula_is_arithmetic_as_it_is_taught(tmp_path):
 @pytest.mark.parametrize("formula", ["__import__('os')", "age.real", "log(age)", "age ** 2", "age +", "2 + 2", "()"])
 def test_a_formula_that_is_more_than_arithmetic_is_refused(tmp_path, formula):
     assert "variables.x.formula" in refusal(count, tmp_path / "a.csv", variables={"x": {"formula": formula}})
+
+
+@pytest.mark.parametrize(
+    ("variable", "stray", "sound", "value"),
+    [
+        ({"levels": {"Ibadan": ["0901"], "Ife": ["0902"]}}, "1{:03}", "0902", "Ife"),
+        ({"range": [10, 60]}, "7{:03}", "32 yrs", 32),
+        ({"year_of": "x"}, "ward {}", "2014-03-27", 2014),
+    ],
+)
+def test_a_sound_value_is_read_after_any_number_of_stray_ones(tmp_path, variable, stray, sound, value):
+    cells = [*map(stray.format, range(500)), sound]
+    assert read_column(tmp_path, cells, variable | {"stray_values": "unknown"}) == [None] * 500 + [value]
+
+
+def test_a_babys_outcome_is_read_after_any_number_of_stray_words(tmp_path):
+    words = [*(f"P{code}" for code in range(500)), *["died", "lived"] * 10]
+    rows = [[["single", "multiple"][at % 3 == 0], at, word] for at, word in enumerate(words)]
+    outcome = {"column": "fate", "event": ["died"], "nonevent": ["lived"], "stray_values": "unknown"}
+    coding = coding_of(
+        write_csv(tmp_path / "fates.csv", rows, ["type", "index", "fate"]),
+        records={"row": "baby", "assume_twins": True},
+        variables={"index": {}},
+        babies={"outcomes": {"death": outcome}},
+    )
+    babies = merge_parts([tally_file(source, coding, KEY) for source in find_sources(coding, tmp_path)], coding).babies
+    assert [babies.cells[RECORDS] @ babies.cells[each("death")] for each in (known_of, cases_of)] == [20, 10]
+
+
+@pytest.mark.parametrize("spelling", ["{}", "H-{}"])
+def test_identifiers_that_seldom_repeat_are_still_joined_and_their_blanks_named(tmp_path, spelling):
+    rows = [[spelling.format(at), "single", 20 + at % 20] for at in range(3000)]
+    for at in range(9000, 9040):
+        rows += [[spelling.format(at), "multiple", 30], [f" {spelling.format(at).lower()}", "multiple", 30]]
+    keys = {"records": {"row": "baby", "delivery": ["mother"]}, "variables": {"age": {}}}
+    cells = count(write_csv(tmp_path / "a.csv", rows, ["mother", "type", "age"]), **keys).cells
+    assert cells.groupby(EVENT)[RECORDS].sum().tolist() == [3000, 40]
+    rows += [["", "single", 25]] * 400
+    message = refusal(count, write_csv(tmp_path / "b.csv", rows, ["mother", "type", "age"]), **keys)
+    assert 'rows 3082, 3083, 3084, 3085, 3086 and 395 more, column "mother": the cell is blank' in message
+    assert "further" not in message

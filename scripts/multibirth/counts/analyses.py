@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
-from multibirth.arrays import compact, group_rows, numbered_hashes
+from multibirth.arrays import compact
 from multibirth.counts.cells import CELL, Cells, gathered
 from multibirth.counts.table import (
     AFTER_MULTIPLE,
@@ -30,6 +30,7 @@ from multibirth.counts.table import (
     cases_of,
     known_of,
 )
+from multibirth.numbering import group_rows, numbered_hashes
 from multibirth.study.coding import Coding
 from multibirth.study.formula import variables_of
 

@@ -10,8 +10,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Flags, Floats, Integers, combine, compact, first_of_each, numbered_hashes
+from multibirth.arrays import Flags, Floats, Integers, compact
 from multibirth.counts.table import DAY, MOTHER, PLACE, RECORDS, ROW, UNIT, WHEN, WOMAN
+from multibirth.numbering import Numbering, combine, first_of_each
 
 CELL = ".cell"  # int: a member's place among the cells
 IDENTIFIERS = (UNIT, MOTHER, DAY, WOMAN, WHEN)
@@ -42,7 +43,13 @@ class Cells:
 
     def of_members(self, column: Floats | pd.Series) -> Floats:
         """A value of each cell, for each member."""
-        return np.asarray(column)[self.members[CELL].to_numpy()]
+        return np.asarray(column).take(self.members[CELL].to_numpy())
+
+    def members_in(self, place: Integers) -> pd.DataFrame:
+        """The members, once each cell has moved to its `place`."""
+        if CELL not in self.members:
+            return self.members
+        return self.members.assign(**{CELL: self.of_members(place.astype(np.int32, copy=False))})
 
     def as_rows(self, chosen: Flags | slice = slice(None)) -> pd.DataFrame:
         """These members, each with its cell's values."""
@@ -54,9 +61,8 @@ class Cells:
         """These cells and their members."""
         if chosen.all():
             return self
-        members = self.members
+        members = self.members_in(np.cumsum(chosen) - 1)
         if CELL in members:
-            members = members.assign(**{CELL: self.of_members(np.cumsum(chosen, dtype=np.int32) - 1)})
             members = members[self.of_members(chosen)]
         return Cells(self.values[chosen].reset_index(drop=True), members)
 
@@ -76,20 +82,15 @@ class Cells:
     def followed_by(self, other: "Cells") -> "Cells":
         if not len(self):
             return other
-        members = (
-            [self.members, other.members.assign(**{CELL: other.members[CELL] + len(self)})]
-            if CELL in other.members
-            else []
-        )
+        members = [self.members, other.members_in(len(self) + np.arange(len(other)))] if CELL in other.members else []
         return Cells(_stacked([self.values, other.values]), _stacked(members))
 
     def in_order(self) -> "Cells":
         """By their first records."""
         order = np.argsort(self.values[ROW].to_numpy(), kind="stable")
-        members = self.members
-        if CELL in members:
-            members = members.assign(**{CELL: self.of_members(np.argsort(order).astype(np.int32))})
-        return Cells(self.values.take(order).reset_index(drop=True), members)
+        place = np.empty_like(order)
+        place[order] = np.arange(len(order))
+        return Cells(self.values.take(order).reset_index(drop=True), self.members_in(place))
 
     def moved(self, rows: int, places: int) -> "Cells":
         """As they stand after the files before theirs."""
@@ -105,48 +106,35 @@ class Gatherer:
     """Makes one cell of all that hold the same values, in order of appearance."""
 
     def __init__(self) -> None:
-        self._hashes: Floats = np.empty(0)
+        self._numbering = Numbering()
         self._records: Integers = np.empty(0, np.int64)
         self._values: list[pd.DataFrame] = []
         self._members: list[pd.DataFrame] = []
-        self._waiting: list[tuple[Cells, Floats]] = []
 
     def __len__(self) -> int:
-        """The distinct cells, but for those that wait."""
-        return len(self._hashes)
+        return len(self._numbering)
 
     def add(self, cells: Cells) -> None:
         if not len(cells):
             return
+        known = len(self)
         held = (column for name, column in cells.values.items() if name not in (RECORDS, *POSITIONS))
-        self._waiting.append((cells, combine(map(_as_numbers, held))))
-        # Waiting until the cells would double keeps the work linear where few are alike.
-        if sum(len(each) for each, _ in self._waiting) > len(self) + 100_000:
-            self._gather()
+        cell = self._numbering(combine(map(_as_numbers, held)))
+        if len(self) > len(self._records):
+            self._records = np.pad(self._records, (0, len(self)))
+        np.add.at(self._records, cell, cells.values[RECORDS].to_numpy())
+        new = np.flatnonzero(cell >= known)
+        self._values.append(
+            cells.values if len(self) - known == len(cells) else cells.values.take(new[first_of_each(cell[new])])
+        )
+        if CELL in cells.members:
+            self._members.append(cells.members_in(cell))
 
     def cells(self) -> Cells:
-        self._gather()
         if not self._values:
             return Cells()
         self._values, self._members = [_stacked(self._values)], [_stacked(self._members)]
-        return Cells(self._values[0].assign(**{RECORDS: self._records.copy()}), self._members[0])
-
-    def _gather(self) -> None:
-        hashes = np.concatenate([self._hashes, *(each for _, each in self._waiting)])
-        cell, start = numbered_hashes(hashes), len(self)
-        is_first = np.zeros(len(cell), bool)
-        is_first[first_of_each(cell)] = True
-        self._hashes = hashes[is_first]
-        self._records = np.pad(self._records, (0, len(self) - start))
-        while self._waiting:
-            cells, _ = self._waiting.pop(0)
-            own = slice(start, start := start + len(cells))
-            np.add.at(self._records, cell[own], cells.values[RECORDS].to_numpy())
-            self._values.append(cells.values if is_first[own].all() else cells.values[is_first[own]])
-            if CELL in cells.members:
-                self._members.append(
-                    cells.members.assign(**{CELL: cells.of_members(cell[own].astype(np.int32, copy=False))})
-                )
+        return Cells(self._values[0].assign(**{RECORDS: self._records[: len(self)].copy()}), self._members[0])
 
 
 def gathered(pieces: Iterable[Cells]) -> Cells:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Flags, Floats, Integers, numbered
+from multibirth.arrays import Flags, Floats, Integers
 from multibirth.counts.cells import Cells, Gatherer
 from multibirth.counts.parity import co_twin_fault
 from multibirth.counts.places import Places
@@ -28,6 +28,7 @@ from multibirth.counts.table import (
     cases_of,
     known_of,
 )
+from multibirth.numbering import numbered
 from multibirth.records.problems import MAX_PER_COLUMN, Fault
 from multibirth.study.coding import Coding
 from multibirth.study.variable import Variable

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, numbered
+from multibirth.arrays import Floats
 from multibirth.counts.table import EVENT, RECORDS, WHEN, WOMAN
+from multibirth.numbering import numbered
 
 
 def histories(deliveries: pd.DataFrame) -> dict[str, Floats]:

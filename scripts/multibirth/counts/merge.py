@@ -8,7 +8,7 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, numbered
+from multibirth.arrays import Floats
 from multibirth.counts import account
 from multibirth.counts.analyses import for_each_analysis
 from multibirth.counts.cells import Cells, gathered
@@ -41,6 +41,7 @@ from multibirth.counts.table import (
     cases_of,
     known_of,
 )
+from multibirth.numbering import numbered
 from multibirth.records.problems import Problem, describe, describe_for_log
 from multibirth.records.unit_of_rows import ARE_BABIES, IN_DOUBT
 from multibirth.refusal import Refusal

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtr
 
-from multibirth.arrays import Floats, group_rows, numbered
+from multibirth.arrays import Floats
 from multibirth.counts.places import Places
 from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, MOST_EXPECTED, ORDER, PLACE, RECORDS
+from multibirth.numbering import group_rows, numbered
 from multibirth.records.problems import Fault
 from multibirth.study import column_kinds
 from multibirth.study.coding import Coding

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, combine
+from multibirth.arrays import Floats, Integers
 from multibirth.counts.cells import Cells, Gatherer, gathered
 from multibirth.counts.part import Part, TableRead
 from multibirth.counts.table import DAY, ELIGIBLE, EVENT, MOTHER, PLACE, RECORDS, ROW, TABLE_STEP, WOMAN
+from multibirth.numbering import combine
 from multibirth.progress import progress_bar
 from multibirth.records import non_records
 from multibirth.records.baby_rows import may_show_babies
@@ -75,7 +76,7 @@ class _Tally:
         context = [at for at, heading in enumerate(headings) if at < CONTEXT_COLUMNS or may_show_babies(heading)]
         unit = UnitOfRows(self.coding, headings, coder.positions)
         wanted = sorted({*used, *context})
-        for batch in coder.table.read_ahead(wanted, used):
+        for batch in coder.table.read_ahead(wanted, sorted(set(used) - coder.identifier_positions)):
             for row, width in batch.ragged:
                 reason = f"the row is ragged: its cells number {width} and the headings {len(headings)}."
                 remedy = "Give it one cell for each heading, and put quotes around a cell that holds the delimiter."
@@ -107,23 +108,22 @@ class _Tally:
         return batch, positions + (self.rows_read - read)
 
     def _add_records(self, batch: Batch, positions: Integers, coder: Coder, used: list[int], unit: UnitOfRows) -> None:
-        groups = first = np.arange(len(positions))
-        distinct = batch
+        groups: Integers | slice = slice(None)
+        distinct, first, repeats = batch, groups, np.ones(len(positions), np.int64)
         # Each baby stays apart until its delivery is whole, which may take another file.
         if self.rows_repeat and not self.coding.records.delivery:
             distinct, groups, first = batch.without_repeats(used)
+            repeats = np.bincount(groups)
             # To find the repeats costs about as much as to code a third of the rows.
-            self.rows_repeat = len(groups) < 10_000 or len(first) < 0.7 * len(groups)
-        coded = coder.code(distinct, np.bincount(groups), lambda chosen: batch.rows[np.isin(groups, chosen)])
+            self.rows_repeat = len(positions) < 10_000 or len(repeats) < 0.7 * len(positions)
+        coded = coder.code(
+            distinct, repeats, lambda chosen: batch.rows[np.isin(np.arange(len(repeats))[groups], chosen)]
+        )
         removed_by = coded.pop(FILTER)
         for number in range(len(self.coding.records.filters) + 1):
-            self.filtered[number] += int(coded[RECORDS][removed_by == number].sum())
-        pattern = self._pattern(coded)[groups]
-        self._fingerprint(pattern, coded[RECORDS][groups] // np.bincount(groups)[groups])
-        unit.observe(
-            batch,
-            {name: np.where(coded[ELIGIBLE], coded[name], np.nan)[groups] for name in (EVENT, *unit.mothers_variables)},
-        )
+            self.filtered[number] += int(coded[RECORDS] @ (removed_by == number))
+        self._fingerprint(self._pattern(coded)[groups], (coded[RECORDS] // repeats)[groups])
+        unit.observe(batch, lambda name: np.where(coded[ELIGIBLE], coded[name], np.nan)[groups])
         place = (len(self.tables) - 1) * TABLE_STEP + distinct.rows
         self.finish_keeping()
         self.keeping = self.keeper.submit(self._keep, coded | {ROW: positions[first], PLACE: place})

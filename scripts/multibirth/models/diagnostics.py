@@ -8,11 +8,12 @@ import pandas as pd
 import pyarrow as pa
 from scipy import special
 
-from multibirth.arrays import MANY_ROWS, Flags, Floats, Tables, group_rows
+from multibirth.arrays import MANY_ROWS, Flags, Floats, Tables
 from multibirth.counts.table import ROW
 from multibirth.models.fit import Fit
 from multibirth.models.inference import COOK_LIMITS, RESIDUAL_LIMIT
 from multibirth.models.maxima import likelihood
+from multibirth.numbering import group_rows
 from multibirth.parallel import blocks, side_by_side
 
 DFBETA_LIMIT = 1

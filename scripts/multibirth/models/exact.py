@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from multibirth.arrays import Floats, Integers, group_rows
+from multibirth.arrays import Floats, Integers
 from multibirth.loading import loaded
 from multibirth.models.inference import ALPHA
 from multibirth.models.sample import Sample
+from multibirth.numbering import group_rows
 from multibirth.refusal import Refusal
 from multibirth.results.terms import Product
 

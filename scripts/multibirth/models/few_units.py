@@ -10,10 +10,11 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from multibirth.arrays import Floats, Integers, quadratic_forms, renumbered
+from multibirth.arrays import Floats, Integers, quadratic_forms
 from multibirth.models.inference import ENOUGH_DF, Errors
 from multibirth.models.scores import Scores
 from multibirth.models.units import SamplingUnits
+from multibirth.numbering import renumbered
 
 LIGHT = 1 / (8 * ENOUGH_DF)  # a unit of less leverage needs no correction
 MAX_NUMBERS = 10_000_000  # in the heavy units' matrices, each of coefficients times coefficients

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, Tables, Values, by_link, group_rows
+from multibirth.arrays import Floats, Integers, Tables, Values, by_link
 from multibirth.counts.table import ELIGIBLE, EVENT, RECORDS, SHARE
 from multibirth.models.basis import Basis
 from multibirth.models.fit import Fit, fit_model
@@ -16,6 +16,7 @@ from multibirth.models.population import content_of, numbers
 from multibirth.models.rank import redundant_columns, standardise
 from multibirth.models.sample import Sample
 from multibirth.models.solver import maximise
+from multibirth.numbering import group_rows
 from multibirth.progress import counting
 from multibirth.refusal import Refusal
 from multibirth.study.analysis import Analysis

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from multibirth.arrays import Floats, Integers, group_rows
+from multibirth.arrays import Floats, Integers
+from multibirth.numbering import group_rows
 
 FEWEST_WORTH_MERGING = 2000
 SPARSEST = 50  # possible patterns for each that occurs. With more, few would merge

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Flags, Floats, Integers, as_count, combine, compact, group_rows
+from multibirth.arrays import Flags, Floats, Integers, as_count, compact
 from multibirth.counts.table import BABIES, ELIGIBLE, EVENT, RECORDS, ROW, SET_SIZE, SHARE, STRATUM, WEIGHT, Counts
 from multibirth.models.few_events import FewEvents
 from multibirth.models.few_units import FewUnits
 from multibirth.models.inference import Errors
 from multibirth.models.scores import Scores
 from multibirth.models.units import SamplingUnits
+from multibirth.numbering import combine, group_rows
 from multibirth.refusal import Refusal
 from multibirth.study.analysis import Analysis
 from multibirth.study.design import Design

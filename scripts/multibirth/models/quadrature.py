@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from multibirth.arrays import Floats, Integers, combine, gram, group_rows, sum_by
+from multibirth.arrays import Floats, Integers, gram, sum_by
 from multibirth.models.links import Link
 from multibirth.models.solver import Point
+from multibirth.numbering import combine, group_rows
 from multibirth.parallel import total_of
 
 # Nodes for a standard deviation up to each of these. More change no estimate by 1e-5 of itself.

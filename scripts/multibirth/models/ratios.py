@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multibirth.arrays import Floats, group_rows
+from multibirth.arrays import Floats
 from multibirth.models.inference import Errors
 from multibirth.models.likelihoods import likelihood_of
 from multibirth.models.links import Link
@@ -10,6 +10,7 @@ from multibirth.models.population import Population, corrected_errors
 from multibirth.models.rank import redundant_columns, standardise
 from multibirth.models.scores import Scores
 from multibirth.models.solver import maximise
+from multibirth.numbering import group_rows
 
 NONE = (np.nan,) * 4
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, quantiles, renumbered, sum_by, to_digits, to_step
+from multibirth.arrays import Floats, Integers, quantiles, sum_by, to_digits, to_step
 from multibirth.models.fit import Fit
 from multibirth.models.inference import Z
 from multibirth.models.sample import Sample
+from multibirth.numbering import renumbered
 from multibirth.rates.intervals import rates_by
 
 CALIBRATION_GROUPS = 10

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from multibirth.arrays import Flags, Floats, Integers, Values, group_rows, quantiles
+from multibirth.arrays import Flags, Floats, Integers, Values, quantiles
 from multibirth.counts.table import RECORDS, Counts
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.large_groups import Shape, Tallies
@@ -15,6 +15,7 @@ from multibirth.models.matched import Conditional
 from multibirth.models.patterns import Patterns
 from multibirth.models.population import Population, numbers
 from multibirth.models.rank import estimable_basis, standardise
+from multibirth.numbering import group_rows
 from multibirth.refusal import Refusal
 from multibirth.study.analysis import Analysis
 from multibirth.study.formula import Term

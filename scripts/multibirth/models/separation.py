@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from multibirth.arrays import Floats, group_rows, sum_by
+from multibirth.arrays import Floats, sum_by
 from multibirth.loading import loaded
 from multibirth.models.links import Link
 from multibirth.models.sample import Sample
+from multibirth.numbering import group_rows
 from multibirth.refusal import Refusal
 
 ROWS_A_ROUND = 500

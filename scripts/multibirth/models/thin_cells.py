@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from multibirth.arrays import Flags, Floats, group_rows, sum_by
+from multibirth.arrays import Flags, Floats, sum_by
 from multibirth.models.basis import Basis
 from multibirth.models.sample import Sample
+from multibirth.numbering import group_rows
 from multibirth.study.analysis import SMALL_GROUP
 from multibirth.study.formula import Term
 

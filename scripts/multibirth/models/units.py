@@ -9,18 +9,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csc_array, csr_array
 
-from multibirth.arrays import (
-    Flags,
-    Floats,
-    Integers,
-    by_blocks,
-    compact,
-    first_of_each,
-    gram,
-    numbered,
-    renumbered,
-    sum_by,
-)
+from multibirth.arrays import Flags, Floats, Integers, by_blocks, compact, gram, sum_by
+from multibirth.numbering import first_of_each, numbered, renumbered
 from multibirth.parallel import BLOCK, summed
 
 Totals = Callable[[slice], Floats]  # a row for each of some units

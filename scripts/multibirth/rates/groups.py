@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, inner_range, renumbered, round_step, sum_by, to_step
+from multibirth.arrays import Floats, Integers, inner_range, round_step, sum_by, to_step
 from multibirth.models.population import Population
+from multibirth.numbering import renumbered
 from multibirth.results.terms import UNKNOWN
 
 MODEL_BANDS = 8

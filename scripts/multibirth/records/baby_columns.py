@@ -8,7 +8,7 @@ import numpy as np
 from multibirth.records.levels import OutcomeReader
 from multibirth.records.numbers import NumberReader
 from multibirth.records.problems import Fault, extended, quoted
-from multibirth.records.reading import Reading
+from multibirth.records.reading import Reading, leniently
 from multibirth.records.table import Column
 from multibirth.study.births import BabyOutcome
 from multibirth.study.variable import Variable
@@ -30,9 +30,9 @@ def outcome_reader(
                 _refuse_codes(reading, column, key, outcome, threshold)
             is_case = (reading.values < threshold) == (outcome.below is not None)
             reading.values = np.where(np.isnan(reading.values), np.nan, is_case)
-        return Reading(reading.values) if outcome.stray_values == "unknown" else reading
+        return reading
 
-    return read
+    return leniently(read) if outcome.stray_values == "unknown" else read
 
 
 def _refuse_codes(reading: Reading, column: Column, key: str, outcome: BabyOutcome, threshold: float) -> None:

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, combine
+from multibirth.arrays import Floats, Integers
 from multibirth.counts.table import EVENT, RECORDS
+from multibirth.numbering import combine
 from multibirth.records.dates import without_times
 from multibirth.records.problems import quoted
 from multibirth.records.table import Batch, matches
@@ -55,10 +56,12 @@ class BabyRows:
         self._mother = first_headed(self.headings, vocabulary.MOTHER_HEADINGS)
         self._date = first_headed(self.headings, vocabulary.DELIVERY_DATE_HEADINGS)
 
+    @property
+    def has_seen_enough(self) -> bool:
+        return self._sampled[0] == self._sampled[1] == SAMPLE
+
     def observe(self, batch: Batch, event: Floats, values: list[Floats]) -> None:
         """Take in rows in file order, with each one's outcome and those of its values that may be the mother's."""
-        if self._sampled[0] == self._sampled[1] == SAMPLE:
-            return
         hashes: list[Integers] = [
             combine([each, np.full(len(event), float(at))]).view(np.uint64) for at, each in enumerate(values)
         ]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import lru_cache
 
@@ -75,7 +75,7 @@ class DateReader:
 
 def without_times(column: Column) -> Column:
     """A column whose rows are the given one's words."""
-    return Column.of(pc.replace_substring_regex(column.words, _TIME, ""))
+    return replace(Column.of(pc.replace_substring_regex(column.words, _TIME, "")), is_lenient=column.is_lenient)
 
 
 def evident_order(columns: Iterator[Column]) -> str | None:

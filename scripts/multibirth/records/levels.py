@@ -70,6 +70,8 @@ class LevelReader:
             word = "" if is_unknown else column.labels.get(word, word)
         if (level := look_up(self._known, word, column)) is not None:
             return level
+        if not self.variable.is_open and column.is_lenient:
+            return np.nan  # to word a remedy takes a hundred times as long
         if not self.variable.is_open:
             reason = f"{_shown(word, column)} is not a level of {self.name} ({', '.join(self._levels)})."
             return Fault(reason, self._remedy(word))

@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pyarrow as pa
 
 from multibirth.arrays import Flags, Integers
 from multibirth.records.table import BLANK, Batch, matches, words_match
@@ -34,14 +33,8 @@ def classify(batch: Batch, headings: list[str], used: list[int], no_outcome: Fla
     kinds = np.full(len(batch.rows), RECORD, np.int8)
     first = next(at for at in sorted(batch.cells) if at in used or headings[at].strip())
     start = rf"tota|^\W*({re.sub(r'[^a-zA-Z0-9]+', '.*', headings[first][:100])})?\W*$"
-    cells = batch.cells[first]
-    # An unused first column is often an identifier, whose distinct cells are not worth finding.
-    raw = first not in used and pa.types.is_string(cells.type)
-    starts_oddly = (matches if headings[first].strip().isdecimal() else words_match)(
-        cells.fill_null("") if raw else batch.column(first).words, start
-    )
-    if not raw:
-        starts_oddly = starts_oddly[batch.column(first).codes]
+    column, match = batch.identifiers(first), matches if headings[first].strip().isdecimal() else words_match
+    starts_oddly = match(column.words, start).take(column.codes)
     doubted = np.flatnonzero(no_outcome | starts_oddly | grouped)
     if len(doubted):
         positions = [at for at in sorted(batch.cells) if at < len(headings)]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -22,20 +22,27 @@ class Reading:
     faults: dict[int, Fault] = field(default_factory=dict)
 
     def read_each(self, column: Column, codes: Integers, read: Callable[[str], float | Fault]) -> "Reading":
-        """Read these words one at a time."""
+        """Read these words one at a time. A column that is going to be refused is not read to its end."""
+        kinds = set(self.faults.values())
         for code, word in zip(codes.tolist(), column.words.take(codes).to_pylist(), strict=True):
-            if len(self.faults) > 10 * MAX_PER_COLUMN:
+            if len(kinds) > 10 * MAX_PER_COLUMN and not column.is_lenient:
                 result: float | Fault = _TOO_MANY
             else:
                 result = unreadable(word) or read(word)
             self.values[code] = np.nan if isinstance(result, Fault) else result
             if isinstance(result, Fault):
                 self.faults[code] = result
+                kinds.add(result)
         return self
 
 
 def read_words(column: Column, read: Callable[[str], float | Fault]) -> Reading:
     return Reading(np.empty(len(column.words))).read_each(column, np.arange(len(column.words)), read)
+
+
+def leniently(read: Callable[[Column], Reading]) -> Callable[[Column], Reading]:
+    """What would be a fault is unknown."""
+    return lambda column: Reading(read(replace(column, is_lenient=True)).values)
 
 
 def unreadable(word: str) -> Fault | None:

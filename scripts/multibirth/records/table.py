@@ -9,13 +9,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from multibirth.arrays import Flags, Integers, group_rows
+from multibirth.arrays import Flags, Integers
+from multibirth.numbering import group_rows
 from multibirth.parallel import ahead
 from multibirth.records.problems import Unreadable, as_yaml_list, quoted
 from multibirth.study.spelling import fold
 
 MAX_COLUMNS = 20_000
 BATCH_ROWS = 100_000
+SAMPLED_IDENTIFIERS = 1000
 SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 UNSAVED_FORMULA = "#UNSAVED!"  # stands in a cell whose formula has no saved value
 SPACE = r"[\s\pZ\x{200b}\x{feff}]"
@@ -32,6 +34,7 @@ class Column:
     codes: Integers  # for each row, its place in `words`
     labels: Mapping[str, str] = field(default_factory=dict)  # the value labels of Stata, SPSS and SAS
     unknown: frozenset[str] = frozenset()  # the codes that such a file declares to be missing
+    is_lenient: bool = False  # whether a fault in it only makes the value unknown
 
     @classmethod
     def of(
@@ -68,6 +71,14 @@ class Batch:
             )
         return self._columns[position]
 
+    def identifiers(self, position: int) -> Column:
+        """As `column`. But where few repeat, to find those costs more than to read them twice."""
+        cells, first = self.cells[position], self.cells[position][:SAMPLED_IDENTIFIERS]
+        is_long_text = len(cells) > len(first) and pa.types.is_string(cells.type) and not self.unknown
+        if position in self._columns or not is_long_text or len(first.unique()) < 0.9 * len(first):
+            return self.column(position)
+        return Column(cells.fill_null(""), np.arange(len(cells)))
+
     def take(self, chosen: Integers, positions: list[int] | None = None) -> "Batch":
         indices = pa.array(chosen)
         cells = {at: self.cells[at].take(indices) for at in (self.cells if positions is None else positions)}
@@ -96,11 +107,11 @@ class RecordTable:
     day_zero: date | None = None  # what the file's own dates count from
     reopens: bool = False  # whether each reading has the file to itself. A search for the dates' order is another
 
-    def read_ahead(self, wanted: list[int], used: list[int]) -> Iterator[Batch]:
-        """Where it is safe, the next batch is read, and its used columns' words are found, while this one is coded."""
+    def read_ahead(self, wanted: list[int], worded: list[int]) -> Iterator[Batch]:
+        """Where it is safe, the next batch is read, and the `worded` columns' words found, while this one is coded."""
 
         def prepared(batch: Batch) -> Batch:
-            for position in used:
+            for position in worded:
                 batch.column(position)
             return batch
 

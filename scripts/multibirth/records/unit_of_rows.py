@@ -1,5 +1,7 @@
 """Whether the study and the file together settle what a row is. A wrong guess doubles the twin rate, or worse."""
 
+from collections.abc import Callable
+
 import pandas as pd
 
 from multibirth.arrays import Floats
@@ -34,12 +36,12 @@ class UnitOfRows:
     def looks_for_babies(self) -> bool:
         return self._babies is not None
 
-    def observe(self, batch: Batch, coded: dict[str, Floats]) -> None:
-        """`coded` has each row's outcome and `mothers_variables`."""
+    def observe(self, batch: Batch, coded: Callable[[str], Floats]) -> None:
+        """`coded` gives each row's outcome, or one of the `mothers_variables`."""
         if self._counts:
-            self._counts.observe(batch, coded[EVENT])
-        if self._babies:
-            self._babies.observe(batch, coded[EVENT], [coded[name] for name in self.mothers_variables])
+            self._counts.observe(batch, coded(EVENT))
+        if self._babies and not self._babies.has_seen_enough:
+            self._babies.observe(batch, coded(EVENT), list(map(coded, self.mothers_variables)))
 
     def fault(self, cells: pd.DataFrame | None) -> tuple[str, Fault, list[int]] | None:
         """With the column and the rows that show it. `cells` is for `BabyRows.sign`."""

@@ -8,8 +8,9 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from multibirth.arrays import Floats, Integers, group_rows, sum_by
+from multibirth.arrays import Floats, Integers, sum_by
 from multibirth.models.population import Population
+from multibirth.numbering import group_rows
 from multibirth.rates.groups import Groups
 
 COLUMNS = ["rows", "is_part", "least_outcome", "least_total"]

@@ -5,9 +5,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import group_rows, quantiles, round_step, to_step
+from multibirth.arrays import quantiles, round_step, to_step
 from multibirth.counts.table import EVENT
 from multibirth.models.sample import Sample
+from multibirth.numbering import group_rows
 from multibirth.rates.groups import Groups, grouped
 
 MAX_MATRIX_VARIABLES = 6

@@ -95,7 +95,7 @@ class _Layout:
                     text += rest
                     table, odd, height = self._parse(text, positions)
                 rows = np.delete(np.arange(last + 1, last + height), [number - 1 for number in odd])
-                cells = {int(name): table[name].combine_chunks() for name in table.column_names}
+                cells = {int(name): _whole(table[name]) for name in table.column_names}
                 odd = {last + number: line for number, line in odd.items() if last + number > self.header_row}
                 yield self._batch(rows, cells, odd, has_quotes='"' in text)
                 last += height - 1
@@ -114,7 +114,7 @@ class _Layout:
             return "skip"
 
         line_end = "" if text[-1] in "\r\n" else "\n"
-        block = (text + line_end + self._end_mark).encode()
+        block = f"{text}{line_end}{self._end_mark}".encode()
         names = list(map(str, range(self.width)))
         table = arrow_csv.read_csv(
             pa.BufferReader(block),
@@ -175,6 +175,10 @@ class _Layout:
         delimiters = text.count(self.delimiter) - (0 if self.is_spaced else text.count(f"{self.delimiter} "))
         if further and delimiters >= further * max(self.named - 1, 1):
             raise Unreadable(f"in row {row}, {_OPEN_QUOTE}")
+
+
+def _whole(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()  # which would copy even one
 
 
 def _is_prose(text: str) -> bool:

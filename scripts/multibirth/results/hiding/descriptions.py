@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import numbered
+from multibirth.numbering import numbered
 from multibirth.results.hiding.small_counts import COUNTS, SmallCounts
 from multibirth.results.hiding.suppression import blank, is_few, is_small, roughly, suppressed, without
 from multibirth.results.terms import RARE, UNKNOWN, Factor
