@@ -109,4 +109,9 @@ def gram(x: Floats, weights: Floats) -> Floats:
 
 def by_blocks(function: Callable[[slice], Floats], rows: int) -> Floats:
     """A value for each row, with no temporary array larger than a block."""
-    return np.concatenate(side_by_side(function, blocks(rows)))
+    first, *others = blocks(rows)
+    start = function(first)
+    values = np.empty((rows, *start.shape[1:]), start.dtype)
+    values[first] = start
+    side_by_side(lambda block: np.copyto(values[block], function(block)), others)
+    return values

@@ -1,17 +1,23 @@
 """Import the large libraries only when they are needed, or while other work leaves Python idle."""
 
 import contextlib
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from importlib import import_module
 from threading import RLock, Thread
 from types import ModuleType
 
 # Jobs are threads, and two that import one library at once can each see it half made.
 _importing = RLock()
+PATIENCE = 0.1  # seconds. Work that ends sooner may be all that a run has to do
+_whole: dict[str, ModuleType] = {}
 
 
 def loaded(name: str) -> ModuleType:
-    with _importing:
-        return import_module(name)
+    if name not in _whole:
+        with _importing:
+            _whole[name] = import_module(name)
+    return _whole[name]
 
 
 def load_ahead(*names: str) -> None:
@@ -21,3 +27,14 @@ def load_ahead(*names: str) -> None:
                 loaded(name)
 
     Thread(target=load).start()
+
+
+def load_during(work: Callable[[], object], *names: str) -> None:
+    """As many as there is time for, while work that needs no GIL goes on."""
+    with ThreadPoolExecutor(1) as worker:
+        working = worker.submit(work)
+        wait([working], PATIENCE)
+        for name in names:
+            if not working.done():
+                loaded(name)
+        working.result()

@@ -88,6 +88,8 @@ def group_rows(columns: Iterable[NDArray]) -> tuple[Integers, Integers]:
     key, span = np.zeros(1, np.int64), 1
     for column in columns:
         is_coded = column.dtype.kind in "ib" and 0 <= column.min(initial=0) <= column.max(initial=0) < len(column)
+        if span > 1 and not is_coded and (column == column[:1]).all():
+            continue
         codes = column if is_coded else numbered(column)
         size = int(codes.max(initial=0)) + 1
         if span * size >= 1 << 62:

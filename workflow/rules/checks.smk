@@ -23,7 +23,7 @@ rule diagnose:
 
 
 rule list_records:
-    """Write each record's residuals and influence."""
+    """Write each record's residuals and influence. No figure waits for it, so it uses the core that drawing cannot."""
     input:
         counts=rules.count_records.output.counts,
         fits=main_fits,

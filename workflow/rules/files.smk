@@ -2,7 +2,7 @@ import time
 from types import SimpleNamespace
 
 from multibirth.pipeline.plan import steps_of
-from multibirth.results.registry import files_of
+from multibirth.results.registry import PER_RECORD, files_of
 
 
 def tables_of(step):
@@ -12,7 +12,8 @@ def tables_of(step):
     """
     files = {name: f"results/{{study}}/{file}" for name, file in files_of(step).items()}
     kept = {name: update(path) for name, path in files.items() if path.endswith(".csv")}
-    return files | kept | {"typed": f"results/{{study}}/private/tables/{step}.json"}
+    typed = {} if PER_RECORD in files else {"typed": f"results/{{study}}/private/tables/{step}.json"}
+    return files | kept | typed
 
 
 def record_file(wildcards):
@@ -43,11 +44,6 @@ def table_files(wildcards):
 
 def typed_tables(wildcards):
     return [path for path in table_files(wildcards) if path.endswith(".json")]
-
-
-def drawn_tables(wildcards):
-    """Drawing can use only one core, so the records are listed beside it."""
-    return [path for path in typed_tables(wildcards) if Path(path).stem != "list_records"]
 
 
 def for_each_study(*wanted):

@@ -18,7 +18,7 @@ rule record_provenance:
 rule draw_figures:
     """Draw the figures of both copies of the report from the tables."""
     input:
-        tables=drawn_tables,
+        tables=typed_tables,
     output:
         figures="results/{study}/private/figures.json",
     log:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
 from multibirth.arrays import compact
-from multibirth.counts.cells import CELL, Cells, gathered
+from multibirth.counts.cells import CELL, Cells
 from multibirth.counts.table import (
     AFTER_MULTIPLE,
     AGE_BAND,
@@ -41,7 +41,7 @@ def for_each_analysis(whole: Counts, members: pd.DataFrame, coding: Coding) -> S
     def counts(cells: pd.DataFrame, unit: str = UNIT) -> Counts:
         if not len(cells):
             return replace(whole, cells=cells)
-        own = gathered([Cells(cells, members[[CELL, RECORDS, unit]] if unit in members else pd.DataFrame())])
+        own = Cells(cells, members[[CELL, RECORDS, unit]] if unit in members else pd.DataFrame()).merged()
         return replace(whole, cells=own.values, members=_by_unit(own, unit) if unit in members else None)
 
     mothers_unit = UNIT if coding.design.has_robust_errors and coding.design.unit else WOMAN

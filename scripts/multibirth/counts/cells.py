@@ -3,7 +3,7 @@
 An identifier would give every record a cell of its own. So identifiers stand apart, in a narrow table of members.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -12,7 +12,7 @@ import pandas as pd
 
 from multibirth.arrays import Flags, Floats, Integers, compact
 from multibirth.counts.table import DAY, MOTHER, PLACE, RECORDS, ROW, UNIT, WHEN, WOMAN
-from multibirth.numbering import Numbering, combine, first_of_each
+from multibirth.numbering import Numbering, combine, first_of_each, group_rows
 
 CELL = ".cell"  # int: a member's place among the cells
 IDENTIFIERS = (UNIT, MOTHER, DAY, WOMAN, WHEN)
@@ -85,6 +85,20 @@ class Cells:
         members = [self.members, other.members_in(len(self) + np.arange(len(other)))] if CELL in other.members else []
         return Cells(_stacked([self.values, other.values]), _stacked(members))
 
+    def compared(self, but: Collection[str] = ()) -> list[Floats]:
+        """The columns in which like cells agree."""
+        columns = (column for name, column in self.values.items() if name not in (RECORDS, *POSITIONS, *but))
+        return [(column.cat.codes if column.dtype == "category" else column).to_numpy() for column in columns]
+
+    def merged(self) -> "Cells":
+        """One cell for all that hold the same values."""
+        cell, first = group_rows(self.compared())
+        if len(first) == len(self):
+            return self
+        records = np.zeros(len(first), np.int64)
+        np.add.at(records, cell, self.values[RECORDS].to_numpy())
+        return Cells(self.values.take(first).reset_index(drop=True).assign(**{RECORDS: records}), self.members_in(cell))
+
     def in_order(self) -> "Cells":
         """By their first records."""
         order = np.argsort(self.values[ROW].to_numpy(), kind="stable")
@@ -103,7 +117,7 @@ class Cells:
 
 
 class Gatherer:
-    """Makes one cell of all that hold the same values, in order of appearance."""
+    """As `Cells.merged`, for cells that arrive in pieces."""
 
     def __init__(self) -> None:
         self._numbering = Numbering()
@@ -114,12 +128,12 @@ class Gatherer:
     def __len__(self) -> int:
         return len(self._numbering)
 
-    def add(self, cells: Cells) -> None:
+    def add(self, cells: Cells, hashed: Collection[str] = (), hashes: Floats | None = None) -> None:
+        """A caller that has `hashes` of some columns passes them, and the names of those."""
         if not len(cells):
             return
-        known = len(self)
-        held = (column for name, column in cells.values.items() if name not in (RECORDS, *POSITIONS))
-        cell = self._numbering(combine(map(_as_numbers, held)))
+        known, held = len(self), cells.compared(but=hashed)
+        cell = self._numbering(combine(held if hashes is None else [hashes, *held]))
         if len(self) > len(self._records):
             self._records = np.pad(self._records, (0, len(self)))
         np.add.at(self._records, cell, cells.values[RECORDS].to_numpy())
@@ -142,10 +156,6 @@ def gathered(pieces: Iterable[Cells]) -> Cells:
     for cells in pieces:
         gatherer.add(cells)
     return gatherer.cells()
-
-
-def _as_numbers(column: pd.Series) -> Floats:
-    return (column.cat.codes if column.dtype == "category" else column).to_numpy()
 
 
 def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from multibirth.arrays import Floats, Integers
-from multibirth.counts.cells import Cells, Gatherer, gathered
+from multibirth.counts.cells import Cells, Gatherer
 from multibirth.counts.part import Part, TableRead
 from multibirth.counts.table import DAY, ELIGIBLE, EVENT, MOTHER, PLACE, RECORDS, ROW, TABLE_STEP, WOMAN
 from multibirth.numbering import combine
@@ -28,6 +28,7 @@ CONTEXT_COLUMNS = 40  # leading columns that are looked at, used or not, for tot
 MAX_CELLS = 30_000_000
 MAX_MEMBERS = 100_000_000
 _HASH_SPAN = 1 << 64
+VALUES = ".values"  # a hash of the variables that are read from columns
 
 
 def tally_file(source: Source, coding: Coding, key: str) -> Part:
@@ -122,7 +123,9 @@ class _Tally:
         removed_by = coded.pop(FILTER)
         for number in range(len(self.coding.records.filters) + 1):
             self.filtered[number] += int(coded[RECORDS] @ (removed_by == number))
-        self._fingerprint(self._pattern(coded)[groups], (coded[RECORDS] // repeats)[groups])
+        coded[VALUES] = combine([coded[name] for name in self._from_columns] or [np.zeros(len(repeats))])
+        pattern = combine(coded[name] for name in (VALUES, EVENT, EVENTS, MOTHER, DAY) if name in coded)
+        self._fingerprint(pattern[groups], (coded[RECORDS] // repeats)[groups])
         unit.observe(batch, lambda name: np.where(coded[ELIGIBLE], coded[name], np.nan)[groups])
         place = (len(self.tables) - 1) * TABLE_STEP + distinct.rows
         self.finish_keeping()
@@ -132,9 +135,9 @@ class _Tally:
         if self.keeping:
             self.keeping.result()
 
-    def _pattern(self, coded: dict[str, np.ndarray]) -> Floats:
-        names = [name for name, variable in self.coding.variables.items() if not variable.source]
-        return combine([coded[name] for name in [*names, EVENT, EVENTS, MOTHER, DAY] if name in coded])
+    @property
+    def _from_columns(self) -> list[str]:
+        return [name for name, variable in self.coding.variables.items() if not (variable.source or variable.history)]
 
     def _fingerprint(self, pattern: Floats, records: Integers) -> None:
         table = self.tables[-1]
@@ -156,8 +159,9 @@ class _Tally:
         if WOMAN in cells:
             wanted |= cells[WOMAN].notna() & (MOTHER not in cells)
         wanted &= cells[RECORDS] > 0
-        kept = Cells.of(cells if wanted.all() else cells[wanted])
-        self.gatherer.add(kept)
+        cells = cells if wanted.all() else cells[wanted]
+        hashes = cells.pop(VALUES).to_numpy()
+        self.gatherer.add(kept := Cells.of(cells), self._from_columns, hashes)
         self.members += len(kept.members)
         if len(self.gatherer) > MAX_CELLS:
             raise Unreadable(f"it has over the limit of {MAX_CELLS:,} distinct rows. Round a variable, or split it.")
@@ -168,5 +172,5 @@ class _Tally:
         if not (self.coding.event_is_multiple_birth and unit.looks_for_babies and len(cells := self.gatherer.cells())):
             return None
         own = cells.values[cells.values[PLACE] // TABLE_STEP == len(self.tables) - 1]
-        own = gathered([Cells(own[own[ELIGIBLE]][[EVENT, RECORDS, *unit.mothers_variables]])])
+        own = Cells(own[own[ELIGIBLE]][[EVENT, RECORDS, *unit.mothers_variables]]).merged()
         return own.values if len(own) else None

@@ -77,11 +77,11 @@ class Basis:
         """Where these terms' columns stand in the matrix. The intercept is the empty term."""
         return [place for place, index in enumerate(self.kept) if self.all_columns[index].term in terms]
 
-    def matrix(self, values: Values, slope_of: str | None = None) -> Floats:
+    def matrix(self, values: Values, slope_of: str | None = None, out: Floats | None = None) -> Floats:
         """Rows of the model matrix, or their derivative by one variable. A row that cannot be estimated is NaN."""
         rows = np.broadcast_shapes(*(np.shape(value) for value in values.values()))[0]
         parts = {name: self._parts(name, values[name], name == slope_of) for name in self.variables}
-        matrix = np.empty((rows, len(self.all_columns)), order="F")
+        matrix = np.empty((rows, len(self.all_columns)), order="F") if out is None else out
         for index, column in enumerate(self.all_columns):
             if slope_of and slope_of not in column.term:
                 matrix[:, index] = 0

@@ -82,7 +82,7 @@ def _variables(
 
 def _is_whole(sample: Sample, name: str) -> bool:
     """Of the non-events, as a twin's parity may be an expected value."""
-    values = sample.values[name][sample.others > 0]
+    values = sample.margin(name).values[name][sample.margin(name).unweighted[:, 0] > 0]
     return bool((values == values.round()).all())
 
 

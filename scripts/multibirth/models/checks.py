@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Integers, Tables, by_blocks, by_link, inner_range
+from multibirth.arrays import Floats, Integers, Tables, by_link, sum_by
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.contrasts import typical_values
 from multibirth.models.diagnostics import has_influence, influence_tables
@@ -16,38 +16,30 @@ from multibirth.models.maxima import supremum
 from multibirth.models.nested import column_test
 from multibirth.models.predictions import GRID_POINTS, predict
 from multibirth.models.rank import redundant_columns, standardise
-from multibirth.models.risk_groups import (
-    CALIBRATION_GROUPS,
-    group_sums,
-    quantile_groups,
-    residual_bins,
-    risk_groups,
-    shared_risk_groups,
-)
-from multibirth.models.sample import Sample
+from multibirth.models.risk_groups import RiskBands, shared_risk_groups
+from multibirth.models.sample import SPARE_COLUMNS, Sample
 from multibirth.models.solver import Maximum, Start
 from multibirth.refusal import Refusal
 from multibirth.results.terms import Product
 
-SPLINE_DF = 3
+SPLINE_DF = 1 + SPARE_COLUMNS
 MIN_SPLINE_VALUES = 10
 
 
 def check_tables(fits: list[Fit]) -> Tables:
-    tables, sample = by_link((fit.link.name, _checks(fit)) for fit in fits), fits[0].sample
-    if sample.analysis.predicts and sample.hide_below > 1:
-        lead = next(fit for fit in fits if fit.link.name == sample.analysis.lead_link)
-        tables["private/risk_groups"] = shared_risk_groups(lead, fits)
+    sample = fits[0].sample
+    bands = {fit.link.name: RiskBands.of(fit) for fit in fits if sample.analysis.predicts}
+    tables = by_link((fit.link.name, _checks(fit, bands.get(fit.link.name))) for fit in fits)
+    if bands and sample.hide_below > 1:
+        tables["private/risk_groups"] = shared_risk_groups(bands[sample.analysis.lead_link], fits)
     return tables
 
 
-def _checks(fit: Fit) -> Tables:
+def _checks(fit: Fit, bands: RiskBands | None) -> Tables:
     analysis, is_mixed, tables = fit.sample.analysis, fit.sample.design.is_mixed, {}
-    if analysis.predicts:
-        deciles = quantile_groups(fit, CALIBRATION_GROUPS)
-        tables["fit_checks"] = pd.DataFrame() if is_mixed else fit_checks(fit, deciles)
-        tables["calibration"] = risk_groups(fit, deciles)
-        tables["binned_residuals"] = risk_groups(fit, residual_bins(fit))
+    if bands:
+        tables["fit_checks"] = pd.DataFrame() if is_mixed else fit_checks(fit, sum_by(bands.deciles, bands.sums))
+        tables["calibration"], tables["binned_residuals"] = bands.table(bands.deciles), bands.table(bands.bins)
     if has_influence(fit):
         tables |= influence_tables(fit)
     if fit.link.name == analysis.lead_link:
@@ -56,10 +48,11 @@ def _checks(fit: Fit) -> Tables:
     return tables
 
 
-def fit_checks(fit: Fit, deciles: Integers) -> pd.DataFrame:
+def fit_checks(fit: Fit, deciles: Floats) -> pd.DataFrame:
+    """`deciles` has their sums, as `RiskBands` has them."""
     rows: list[dict[str, object]] = []
     if not fit.sample.design.has_robust_errors and fit.link.is_binomial:
-        total, events, expected = group_sums(fit, deciles).T
+        total, events, expected = deciles.T[:3]
         if len(total) > 2:
             variance = (expected * (1 - expected / total)).clip(min=1e-300)
             test = chi_square_test(float(((events - expected) ** 2 / variance).sum()), len(total) - 2)
@@ -102,7 +95,8 @@ def spline_checks(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
     for name in [] if sample.design.is_mixed else sample.quartiles:
         is_a_line = name not in sample.basis.knots and name not in sample.counts.averaged
         if is_a_line and len(sample.distinct(name).values) >= MIN_SPLINE_VALUES:
-            test, curve = _spline_check(fit, name, spline_knots(sample.values[name], sample.total, SPLINE_DF))
+            margin = sample.margin(name)
+            test, curve = _spline_check(fit, name, spline_knots(margin.values[name], margin.total, SPLINE_DF))
             tests += [test] if test else []
             curves += [] if curve is None else [curve]
     return pd.DataFrame(tests), pd.concat(curves, ignore_index=True) if curves else pd.DataFrame()
@@ -112,8 +106,8 @@ def _spline_check(fit: Fit, name: str, knots: Floats) -> tuple[dict, pd.DataFram
     if len(knots) < 3:
         return {}, None
     sample, spline = fit.sample, Basis([(name,)], {}, {name: knots}, intercept=False)
-    values, added = sample.values[name], len(knots) - 2
-    wider = _with_columns_added(sample, by_blocks(lambda at: spline.matrix({name: values[at]})[:, 1:], len(values)))
+    margin, added = sample.margin(name), len(knots) - 2
+    wider = _with_columns_added(sample, spline.matrix(margin.values)[:, 1:], margin.place)
     compared = sample.matched.with_matrix(wider.scaled).case_minus_control() if sample.matched else wider.scaled
     if redundant_columns(compared):
         return {}, None
@@ -123,23 +117,23 @@ def _spline_check(fit: Fit, name: str, knots: Floats) -> tuple[dict, pd.DataFram
     test = {"variable": name} | _added_columns_test(wider, fit.link, top, added, curved, fit.unpenalised)
     if sample.matched or np.isnan(test["p_value"]) or not curved:
         return test, None
-    grid = typical_values(sample) | {name: np.linspace(*inner_range(values, sample.total), GRID_POINTS)}
+    grid = typical_values(sample) | {name: np.linspace(*sample.inner_range(name), GRID_POINTS)}
     rows = sample.basis.matrix(grid)
     line = {"variable": name, "value": grid[name], "straight": predict(fit, rows)["probability"]}
     return test, pd.DataFrame(line | predict(curved, np.column_stack([rows, spline.matrix(grid)[:, 1:]])))
 
 
-def _with_columns_added(sample: Sample, columns: Floats) -> Sample:
+def _with_columns_added(sample: Sample, columns: Floats, row: Integers) -> Sample:
+    """Each pattern takes its `row` of them. They stand in the sample's spare columns, until the next are added."""
     width = sample.scaled.shape[1]
     added, own = standardise(np.vstack([np.ones(len(columns)), columns.T]).T, intercept=True)
     to_original = np.pad(sample.to_original, (0, columns.shape[1]))
     to_original[width:, width:] = own[1:, 1:]
     if sample.basis.intercept:
         to_original[0, width:] = own[0, 1:]
-    # A sandwich would otherwise make a second copy, by rows.
-    scaled = np.empty((len(columns), len(to_original)), order="C" if sample.design.has_robust_errors else "F")
-    scaled[:, :width], scaled[:, width:] = sample.scaled, added[:, 1:]
-    return sample.with_columns(scaled, to_original)
+    for place, column in enumerate(added.T[1:], width):
+        sample.roomy[:, place] = column.take(row)
+    return sample.with_columns(sample.roomy[:, : len(to_original)], to_original)
 
 
 def _maximum(wider: Sample, fit: Fit, as_fitted: Floats) -> Maximum:

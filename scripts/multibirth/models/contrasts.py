@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Values, inner_range, quantiles, round_step, to_step
+from multibirth.arrays import Floats, Values, quantiles, round_step, to_step
 from multibirth.models.fit import Fit, fit_model
 from multibirth.models.inference import RATIOS, exponentiated
 from multibirth.models.links import LOGIT, Link
@@ -41,9 +41,9 @@ def typical_values(sample: Sample) -> Values:
 
 def round_range(sample: Sample, name: str) -> list[float]:
     """Round ends, each of which at least `hide_below` records reach."""
-    values, share = sample.values[name], min((sample.analysis.hide_below - 1) / max(sample.n - 1, 1), 0.25)
-    low, high = inner_range(values, sample.total)
-    least, most = quantiles(values, sample.sizes, [share, 1 - share])
+    margin, share = sample.margin(name), min((sample.analysis.hide_below - 1) / max(sample.n - 1, 1), 0.25)
+    low, high = sample.inner_range(name)
+    least, most = quantiles(margin.values[name], margin.sizes, [share, 1 - share])
     if max(low, least) < min(high, most):
         low, high = max(low, least), min(high, most)
     step = round_step((high - low) / 50)
@@ -52,7 +52,7 @@ def round_range(sample: Sample, name: str) -> list[float]:
 
 def round_quantiles(sample: Sample, variable: str, shares: list[float]) -> Floats:
     """To the digits that the variable's spread calls for."""
-    found, (low, _, high) = quantiles(sample.values[variable], sample.total, shares), sample.quartiles[variable]
+    found, (low, _, high) = sample.quantiles(variable, shares), sample.quartiles[variable]
     return to_step(found, 10 ** np.floor(np.log10((high - low) / 5))) if high > low else found
 
 

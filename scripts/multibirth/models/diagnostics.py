@@ -1,6 +1,7 @@
 """Residuals and influence of single records, as R's boot::glm.diag and dfbeta give them on the ungrouped rows."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import special
 
-from multibirth.arrays import MANY_ROWS, Flags, Floats, Tables
+from multibirth.arrays import MANY_ROWS, Floats, Integers, Tables, by_blocks
 from multibirth.counts.table import ROW
 from multibirth.models.fit import Fit
 from multibirth.models.inference import COOK_LIMITS, RESIDUAL_LIMIT
@@ -21,8 +22,8 @@ PLOT_GRID = 150
 
 
 Columns = dict[str, Any]
-LISTED_AT_ONCE = 100_000
-PLOTTED = ("row", "records", "linear_predictor", "jackknife", "std_deviance", "cook", "leverage")
+LISTED_AT_ONCE = 100_000  # beside the drawing, each of NumPy's calls waits for the GIL, so they must be few
+PLOTTED = ("linear_predictor", "jackknife", "std_deviance", "cook", "leverage")
 
 
 def has_influence(fit: Fit) -> bool:
@@ -44,8 +45,9 @@ def influence_tables(fit: Fit) -> Tables:
     for found in zip(*side_by_side(of_block, blocks(len(sample.cells))), strict=True):
         measure, threshold, largest, beyond = zip(*found, strict=True)
         rows.append((measure[0], threshold[0], np.fmax.reduce(largest), sum(beyond)))
+    own = {"row": sample.cells[ROW].to_numpy(), "records": sample.records}
     table = pd.DataFrame(rows, columns=["measure", "threshold", "largest", "records_beyond"])
-    return {"influence": table, "private/diagnostic_points": plot_points(plotted)}
+    return {"influence": table, "private/diagnostic_points": plot_points(plotted | own)}
 
 
 def each_record(fits: list[Fit]) -> Iterator[pa.Table]:
@@ -104,7 +106,7 @@ def record_diagnostics(fit: Fit, naive: Floats, cells: slice) -> Columns:
 
 def _beyond_thresholds(records: Columns, leverage_limit: float) -> list[tuple[str, float, float, int]]:
     """How many records pass each of the paper's thresholds. Its leverage threshold is lost; 2p/J is our choice."""
-    dfbeta = np.fmax.reduce([np.abs(values) for name, values in records.items() if name.startswith("dfbeta ")])
+    dfbeta = reduce(np.fmax, (np.abs(values) for name, values in records.items() if name.startswith("dfbeta ")))
     measures = [
         ("standardised deviance residual", np.abs(records["std_deviance"]), RESIDUAL_LIMIT),
         ("standardised Pearson residual", np.abs(records["std_pearson"]), RESIDUAL_LIMIT),
@@ -120,14 +122,14 @@ def plot_points(records: Columns) -> pd.DataFrame:
     """The four panels of boot::glm.diag.plots, with points that would overprint one another drawn once."""
     residual, cook, leverage = (records[name] for name in ("std_deviance", "cook", "leverage"))
     order = np.argsort(residual)
-    count = records["records"][order]
+    count, rising = records["records"].take(order), residual.take(order)
     last = np.cumsum(count)
     # Tied records fill a run of ranks. Points along it keep a large cell from shrinking to a dot.
     between = special.ndtr(np.linspace(-6, 6, 4 * PLOT_GRID)) * last[-1]
     ends = np.ones(len(last), bool)
     if len(last) > MANY_ROWS:
         # Those points then trace the curve, but for its steep stretches.
-        height = np.nan_to_num(residual[order]) // ((np.nanmax(residual) - np.nanmin(residual)) / PLOT_GRID)
+        height = np.floor(np.nan_to_num(rising) * (PLOT_GRID / (np.nanmax(rising) - rising[0])))
         ends[1:-1] = height[:-2] != height[2:]
     ranks = np.concatenate([last[ends], (last - count + 1)[ends & (count > 1)], np.ceil(between)])
     offset = 0.375 if last[-1] <= 10 else 0.5
@@ -135,7 +137,7 @@ def plot_points(records: Columns) -> pd.DataFrame:
         "residuals": (records["linear_predictor"], records["jackknife"]),
         "quantiles": (
             special.ndtri((ranks - offset) / (last[-1] + 1 - 2 * offset)),
-            residual[order][np.searchsorted(last, ranks)],
+            rising[np.searchsorted(last, ranks)],
         ),
         "leverage": (leverage / (1 - leverage).clip(min=1e-10), cook),
         "cases": (records["row"], cook),
@@ -147,11 +149,16 @@ def plot_points(records: Columns) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def _distinguishable(x: Floats, y: Floats) -> Flags:
+def _distinguishable(x: Floats, y: Floats) -> Integers:
     """One point from each occupied square of a grid finer than a marker, so no outlying point is lost."""
-    finite, shown = np.flatnonzero(np.isfinite(y)), np.zeros(len(x), dtype=bool)
-    if len(finite):
-        across, up = (((v - v.min()) / (np.ptp(v) or 1) * PLOT_GRID).astype(np.int32) for v in (x[finite], y[finite]))
-        shown[finite[group_rows([across * (PLOT_GRID + 1) + up])[1]]] = True
-        shown[[np.nanargmin(y), np.nanargmax(y)]] = True
-    return shown
+    if not (is_finite := np.isfinite(y)).all():
+        return np.flatnonzero(is_finite)[_distinguishable(x[is_finite], y[is_finite])]
+    if not len(y):
+        return np.empty(0, int)
+    sides = [(values, values.min(), np.ptp(values) or 1) for values in (x, y)]
+
+    def square(block: slice) -> Integers:
+        across, up = (((values[block] - low) / span * PLOT_GRID).astype(np.int16) for values, low, span in sides)
+        return across * (PLOT_GRID + 1) + up
+
+    return np.union1d(group_rows([by_blocks(square, len(y))])[1], [y.argmin(), y.argmax()])

@@ -40,7 +40,7 @@ class FewUnits:
     def of(cls, units: SamplingUnits, scores: Scores) -> Self | None:
         """None where no unit is heavy."""
         of_record = scores.weight * scores.information
-        weighs = units.sums(of_record * scores.squared_lengths[scores.row])
+        weighs = units.sums(of_record * scores.squared_lengths.take(scores.row))
         heavy = np.flatnonzero(weighs > LIGHT)
         if not len(heavy):
             return None
@@ -62,7 +62,7 @@ class FewUnits:
             return (directions * values[:, None]) @ directions.transpose(0, 2, 1)
 
         inflation = with_eigenvalues(~is_whole / np.sqrt(np.where(is_whole, 1, 1 - shares)))
-        usual = units.totals(scores.weight * scores.residual, scores.x, scores.row)
+        usual = units.totals(scores.of_cells())
 
         def totals(block: slice) -> Floats:
             found, own = usual(block) @ root, (heavy >= block.start) & (heavy < block.stop)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +21,7 @@ from multibirth.models.mixed import nodes_for
 from multibirth.models.patterns import Patterns
 from multibirth.models.ranks import Ranks
 from multibirth.models.sample import Sample
-from multibirth.models.sandwich import covariance_of, scores_of, slopes_of
+from multibirth.models.sandwich import model_covariance, robust_covariance, scores_of
 from multibirth.models.separation import separating_columns, separation_refusal
 from multibirth.models.solver import Maximum, maximise
 from multibirth.refusal import Refusal
@@ -32,21 +33,26 @@ MOST_BIAS = 0.5  # in errors, for the worst contrast. Beyond it, a minimum chi-s
 MIN_GROUP = 5  # the median pattern size below which minimum chi-square is badly biased
 
 
+class Sandwich(NamedTuple):
+    """A robust covariance, and its corrections."""
+
+    covariance: Floats
+    few_units: FewUnits | None
+    few_events: FewEvents
+
+
 @dataclass(frozen=True)
 class Fit:
     sample: Sample
     link: Link
     method: str
     separated: bool
-    maximum: Maximum  # on the sample's standardised columns, like the next two
+    maximum: Maximum  # on the sample's standardised columns, like the next
     naive_covariance: Floats  # the inverse of the information
-    stored: Floats | None = None  # the covariance, where an earlier job has worked it out
 
     @cached_property
     def scaled_covariance(self) -> Floats:
-        if self.stored is not None:
-            return self.stored
-        return covariance_of(self.sample, self.link, self.maximum, self.naive_covariance)
+        return self._sandwich.covariance if self._sandwich else model_covariance(self.sample, self.naive_covariance)
 
     @cached_property
     def objective(self) -> Likelihood:
@@ -124,7 +130,7 @@ class Fit:
     @cached_property
     def slopes(self) -> Floats:
         """Of an event's log-likelihood in each pattern, and minus that of a non-event's."""
-        return slopes_of(self.link, self.eta)
+        return np.array(self.link.tails(self.eta)[2:4])
 
     @cached_property
     def ranks(self) -> Ranks:
@@ -164,14 +170,18 @@ class Fit:
         """The correction for estimates that few clusters or groups carry, if any may need it."""
         if self.sample.design.is_mixed:
             return FewGroups.of(self.sample, self.link, self.maximum, self.naive_covariance)
-        return self._robust_corrections[0]
+        return self._sandwich.few_units if self._sandwich else None
 
     @cached_property
-    def _robust_corrections(self) -> tuple[FewUnits | None, FewEvents | None]:
+    def _sandwich(self) -> Sandwich | None:
         if self.link.is_binomial and not self.sample.design.has_robust_errors:
-            return None, None
-        scores = scores_of(self.sample, self.link, self.sample.scaled, self.maximum.coefficients)
-        return FewUnits.of(self.sample.units, scores), FewEvents.of(self.sample.units, scores)
+            return None
+        scores, units = (
+            scores_of(self.sample, self.link, self.sample.scaled, self.maximum.coefficients),
+            self.sample.units,
+        )
+        covariance = robust_covariance(self.sample, self.link, scores, self.naive_covariance)
+        return Sandwich(covariance, FewUnits.of(units, scores), FewEvents.of(units, scores))
 
     def errors(self, gradients: Floats) -> Errors:
         """By the delta method, given a row of derivatives by the coefficients for each quantity."""
@@ -181,7 +191,7 @@ class Fit:
         variance = quadratic_forms(scaled, self.scaled_covariance)
         collapsed = variance < COLLAPSED * quadratic_forms(scaled, self.naive_covariance)
         errors = Errors.plain(np.sqrt(np.where(collapsed, np.nan, variance).clip(min=0)), self.df)
-        for correction in filter(None, (self.few, self._robust_corrections[1])):
+        for correction in filter(None, (self.few, self._sandwich and self._sandwich.few_events)):
             errors = correction.corrected(scaled, errors)
         return errors._replace(corrected=errors.usual * np.nan) if self._is_biased else errors
 
@@ -208,9 +218,7 @@ def fit_model(sample: Sample, link: Link) -> Fit:
     gap = np.nan
     for coefficients, naive in loaded("multibirth.models.glm").glm_estimates(sample, link, ours.maximum.coefficients):
         if (gap := _gap(ours, coefficients, naive)) <= AGREEMENT:
-            return replace(
-                ours, maximum=replace(ours.maximum, coefficients=coefficients), naive_covariance=naive, stored=None
-            )
+            return replace(ours, maximum=replace(ours.maximum, coefficients=coefficients), naive_covariance=naive)
     raise Refusal(
         f"statsmodels and multibirth's own solver disagree on the {link.name} fit (by {gap:.1g}), so neither is "
         "reported.\nLook for a wild value in a numeric variable, band that variable, or leave out this link."

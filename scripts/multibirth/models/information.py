@@ -9,7 +9,7 @@ from multibirth.models.fit import Fit
 from multibirth.models.links import IDENTITY, LOG, Link
 from multibirth.models.maxima import likelihood
 from multibirth.models.sample import Sample
-from multibirth.models.sandwich import score_variance
+from multibirth.models.sandwich import score_variance, scores_of
 from multibirth.models.solver import Maximum
 
 
@@ -31,7 +31,9 @@ def clustering(sample: Sample, link: Link, whole: Maximum) -> Clustering | None:
     if sample.design.criterion != "QIC":
         return None
     information = likelihood(sample, link).information(whole.coefficients)
-    return Clustering(information, score_variance(sample, link, sample.scaled, whole.coefficients))
+    return Clustering(
+        information, score_variance(sample, link, scores_of(sample, link, sample.scaled, whole.coefficients))
+    )
 
 
 def clustering_of(fit: Fit) -> Clustering | None:
@@ -51,7 +53,8 @@ def parameter_count(
         effects = float(np.trace(np.linalg.solve(clusters.information[block], clusters.variance[block])))
     elif sample.design.is_sampled:
         naive = np.linalg.inv(likelihood(sample, link, columns).information(maximum.coefficients))
-        robust = naive @ score_variance(sample, link, sample.scaled[:, columns], maximum.coefficients) @ naive
+        scores = scores_of(sample, link, sample.scaled[:, columns], maximum.coefficients)
+        robust = naive @ score_variance(sample, link, scores) @ naive
         effects = float(np.trace(np.linalg.solve(naive[1:, 1:], robust[1:, 1:])))
     else:
         has_a_variance = link is IDENTITY or sample.design.is_mixed

@@ -1,7 +1,7 @@
 """A smaller model tells fewer patterns apart, and is fitted to those."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from multibirth.numbering import group_rows
 
 FEWEST_WORTH_MERGING = 2000
 SPARSEST = 50  # possible patterns for each that occurs. With more, few would merge
+MOST_LEFT = 0.8  # of the patterns, for a merger to be worth its memory
 
 
 @dataclass(frozen=True)
@@ -18,17 +19,30 @@ class Patterns:
     first: Integers | None  # the first of the sample's own patterns in each of these. None if they are its own
     events: Floats
     others: Floats
+    _but_one: dict[tuple[str, ...], "Patterns"] = field(default_factory=dict, repr=False)
 
     def of(self, variables: set[str]) -> "Patterns":
         """Merged where only other variables part them."""
         codes = {name: each for name, each in self.codes.items() if name in variables}
-        size, possible = len(self.events), math.prod(int(each.max()) + 1 for each in codes.values())
-        if len(codes) == len(self.codes) or size < FEWEST_WORTH_MERGING or possible > SPARSEST * size:
+        if len(codes) == len(self.codes) or len(self.events) < FEWEST_WORTH_MERGING:
+            return self
+        if self.first is not None or len(codes) < len(self.codes) - 1:
+            return self._merged(codes)
+        # The tests of terms, the marginal effects and the ranking all ask for these, under each link.
+        if (key := tuple(codes)) not in self._but_one:
+            self._but_one[key] = self._merged(codes)
+        return self._but_one[key]
+
+    def _merged(self, codes: dict[str, Integers]) -> "Patterns":
+        size = len(self.events)
+        if math.prod(int(each.max()) + 1 for each in codes.values()) > SPARSEST * size:
             return self
         group, first = group_rows(codes.values() or [np.zeros(size, np.int8)])
+        if len(first) > MOST_LEFT * size:
+            return self
         return Patterns(
-            {name: each[first] for name, each in codes.items()},
-            first if self.first is None else self.first[first],
+            {name: each.take(first) for name, each in codes.items()},
+            first if self.first is None else self.first.take(first),
             np.bincount(group, self.events),
             np.bincount(group, self.others),
         )

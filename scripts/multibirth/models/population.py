@@ -1,8 +1,9 @@
 """The records that a figure is of: for a rate all whose outcome is known, and for a model the complete ones."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,12 +15,14 @@ from multibirth.models.few_units import FewUnits
 from multibirth.models.inference import Errors
 from multibirth.models.scores import Scores
 from multibirth.models.units import SamplingUnits
-from multibirth.numbering import combine, group_rows
+from multibirth.numbering import combine, first_of_each, group_rows, numbered
 from multibirth.refusal import Refusal
 from multibirth.study.analysis import Analysis
 from multibirth.study.design import Design
 
 _OF_A_KIND = [EVENT, SHARE, BABIES, STRATUM, SET_SIZE]
+FEWEST_CELLS_A_VALUE = 100
+Kept = TypeVar("Kept")
 
 
 class Exclusion(NamedTuple):
@@ -30,6 +33,13 @@ class Exclusion(NamedTuple):
 class Distinct(NamedTuple):
     values: Floats  # of a variable: a level by its position, and NaN for unknown
     place: Integers  # of each cell among them
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Distinct":
+        if column.dtype == "category" and not column.hasnans:
+            return cls(np.arange(len(column.cat.categories), dtype=float), column.cat.codes.to_numpy())
+        place = numbered(values := numbers(column))
+        return cls(values[first_of_each(place)], compact(place))
 
 
 @dataclass(frozen=True)
@@ -94,37 +104,48 @@ class Population:
         return self.units.df if self.design.has_robust_errors else np.inf
 
     def distinct(self, variable: str) -> Distinct:
-        if variable not in self._distinct:
-            column = self.cells[variable]
-            if column.dtype == "category" and not column.hasnans:
-                place, values = column.cat.codes.to_numpy(), np.arange(len(column.cat.categories), dtype=float)
-            else:
-                place, values = pd.factorize(numbers(column), use_na_sentinel=False)
-            self._distinct[variable] = Distinct(values, compact(place))
-        return self._distinct[variable]
+        return self._kept(("distinct", variable), lambda: Distinct.of(self.cells[variable]))
+
+    def _kept(self, key: tuple[object, ...], work_out: Callable[[], Kept]) -> Kept:
+        if key not in self._worked_out:
+            self._worked_out[key] = work_out()
+        return self._worked_out[key]
 
     @cached_property
-    def _distinct(self) -> dict[str, Distinct]:
+    def _worked_out(self) -> dict[tuple[object, ...], Any]:
         return {}
 
     def outcomes_of(self, variable: str, weighted: bool = False) -> Floats:
         """The non-events and events that have each of its distinct values."""
         values, place = self.distinct(variable)
-        count = self.weighted_count if weighted else self.deliveries
-        return np.bincount(2 * place.astype(np.intp) + self.is_event, count, 2 * len(values)).reshape(-1, 2)
+        return self._kept(
+            ("outcomes", variable, weighted), lambda: self.outcomes_by(place, len(values), weighted=weighted)
+        )
 
-    def coarsened(self, group: Integers) -> tuple["Population", Integers]:
-        """For figures that turn only on a group, the outcome and the number born. With each of its cells' group."""
+    def coarsened(self, group: Integers, variable: str | None = None) -> tuple["Population", Integers]:
+        """For figures that turn only on a group, the outcome and the number born. With each of its cells' group.
+
+        Groups that follow from one `variable` are made from its values' cells, which are found only once.
+        """
+        population = self
+        if variable and len(self.distinct(variable).values) < len(self.cells) / FEWEST_CELLS_A_VALUE:
+            population, first = self._kept(("cells", variable), lambda: self._merged(self.distinct(variable).place))
+            group = group[first]
+        population, first = population._merged(group)
+        return population, group[first].astype(np.intp)
+
+    def _merged(self, group: Integers) -> tuple["Population", Integers]:
+        """With the first of the cells that each of its own stands for."""
         cell, first = group_rows([group, self._kind])
         cells = self.cells[self.cells.columns.intersection(_OF_A_KIND)].take(first).reset_index(drop=True)
         cells[RECORDS] = np.bincount(cell, self.records)
         units = self.units.merged(cell, first)
-        return Population(self.analysis, self.counts, cells, self.weight[first], units, self.exclusions), group[first]
+        return Population(self.analysis, self.counts, cells, self.weight[first], units, self.exclusions), first
 
     @cached_property
     def _kind(self) -> Integers:
         held = [self.cells[name].to_numpy() for name in _OF_A_KIND if name in self.cells and name != EVENT]
-        return group_rows([self.is_event, self.weight, *(each for each in held if np.ptp(each))])[0].astype(np.int32)
+        return compact(group_rows([self.is_event, *(each for each in [self.weight, *held] if np.ptp(each))])[0])
 
     def variance(self, influence: Floats) -> float:
         """Of an estimate, given the influence on it of one record in each cell, before its weight."""
@@ -136,24 +157,28 @@ class Population:
         """Of an estimate from each group's own records. It is like a mean, in which a record counts `size` times."""
         if not self.design.has_robust_errors:
             return Errors.plain(np.sqrt(np.bincount(group, self.weighted_count * influence**2)))
-        sizes = np.broadcast_to(size, len(group)) * 1.0
+        sizes = np.broadcast_to(np.asarray(size, float), len(group))
         if not group.any():
-            return self._error(np.arange(len(group)), influence, sizes)
+            return self._error(slice(None), influence, sizes)
         members = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
         return Errors(*np.hstack([self._error(cells, influence[cells], sizes[cells]) for cells in members]))
 
-    def _error(self, cells: Integers, influence: Floats, size: Floats) -> Errors:
+    def _error(self, cells: Integers | slice, influence: Floats, size: Floats) -> Errors:
         units, weight, one = self.units.among(cells), self.weight[cells], np.ones((1, 1))
         usual = Errors.plain(np.sqrt(units.variance((influence * weight)[:, None])[0]), self.df)
-        if not (total := self.weighted_count[cells] @ size):
+        if not (total := (self.weighted_count[cells] * size).sum()):
             return usual
         residual = influence * total
-        scores = Scores(one, 0 * cells, self.records[cells], weight, residual, size, residual**2, residual)
+        scores = Scores(
+            one, np.zeros(len(weight), np.intp), self.records[cells], weight, residual, size, residual**2, residual
+        )
         return corrected_errors(units, scores, one, usual)
 
-    def outcomes_by(self, group: Integers, groups: int, among: Flags | bool = True) -> Floats:
-        """The unweighted non-events and events of each group of cells."""
-        return np.bincount(2 * group + self.is_event, self.deliveries * among, 2 * groups).reshape(-1, 2)
+    def outcomes_by(self, group: Integers, groups: int, among: Flags | None = None, weighted: bool = False) -> Floats:
+        """The non-events and events of each group of cells."""
+        count, place = self.weighted_count if weighted else self.deliveries, np.multiply(group, 2, dtype=np.intp)
+        place += self.is_event
+        return np.bincount(place, count if among is None else count * among, 2 * groups).reshape(-1, 2)
 
     @property
     def hide_below(self) -> int:

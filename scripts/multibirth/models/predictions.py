@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from multibirth.arrays import Floats, Values, inner_range
+from multibirth.arrays import Floats, Values
 from multibirth.models.contrasts import groups_of_curve, steps, typical_values
 from multibirth.models.fit import Fit
 from multibirth.models.patterns import Patterns
@@ -103,7 +103,7 @@ def prediction_grid(fit: Fit, thin: ThinCells) -> pd.DataFrame:
         if variable in levels:
             grid, groups = np.arange(len(levels[variable]), dtype=float), [("", "", Values())]
         else:
-            grid = np.linspace(*inner_range(sample.values[variable], sample.total), GRID_POINTS)
+            grid = np.linspace(*sample.inner_range(variable), GRID_POINTS)
             groups = list(groups_of_curve(sample, variable))
         for by, group, given in groups:
             values = typical_values(sample) | {variable: grid} | given

@@ -14,4 +14,5 @@ class Ranks(NamedTuple):
     @classmethod
     def of(cls, scores: Floats) -> "Ranks":
         # Rounded, so that patterns that tie in theory are not ranked by floating-point noise.
-        return cls(*np.unique(scores.round(12), return_inverse=True))
+        distinct, place = np.unique(scores.round(12), return_inverse=True)
+        return cls(distinct, place.astype(np.int32))

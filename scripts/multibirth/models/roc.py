@@ -1,6 +1,7 @@
 """How well a fit tells events from non-events."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Self
 
@@ -30,22 +31,14 @@ class Roc:
         events, others = (np.bincount(place, part).astype(float) for part in (sample.events, sample.others))
         return cls(sample, scores, place, events, others)
 
-    @property
-    def placements(self) -> Floats:
-        """For each pattern: the share of non-events that it outscores, and of events that outscore it."""
-        return np.array([self._outscored[self.place], self._outscoring[self.place]])
+    @cached_property
+    def placements(self) -> list[Floats]:
+        """For each score: the share of non-events that it outscores, and of events that outscore it."""
+        return [_share_below(self.others), 1 - _share_below(self.events)]
 
-    @property
-    def _outscoring(self) -> Floats:
-        return (np.cumsum(self.events[::-1])[::-1] - self.events / 2) / self.events.sum()
-
-    @property
-    def _outscored(self) -> Floats:
-        return (np.cumsum(self.others) - self.others / 2) / self.others.sum()
-
-    @property
+    @cached_property
     def auc(self) -> float:
-        return float(self._outscored @ self.events / self.events.sum())
+        return float(_share_below(self.others) @ self.events / self.events.sum())
 
     def area(self) -> dict[str, float]:
         auc, reach = self.auc, Z * _delong_error(self)
@@ -56,10 +49,16 @@ class Roc:
         sample = self.sample
         if sample.design.is_mixed:
             return np.nan
-        place, auc = self.place[sample.pattern], self.auc
-        influence = ((self._outscoring - auc) / self.others.sum())[place]
-        influence[sample.is_event] = (self._outscored[place[sample.is_event]] - auc) / self.events.sum()
-        return float(sample.errors_by(np.zeros(len(influence), int), influence).as_normal[0])
+        auc = self.auc
+        of_event, of_other = (
+            (each - auc) / held.sum() for each, held in zip(self.placements, (self.events, self.others), strict=True)
+        )
+        if not sample.design.has_robust_errors:
+            return float(np.sqrt(self.events @ of_event**2 + self.others @ of_other**2))
+        place = self.place.take(sample.pattern)
+        influence = of_other.take(place)
+        influence[sample.is_event] = of_event[place[sample.is_event]]
+        return float(sample.errors_by(np.zeros(len(influence), np.int8), influence).as_normal[0])
 
     def curve(self) -> pd.DataFrame:
         """The curve, thinned to even steps along its length."""
@@ -75,15 +74,23 @@ class Roc:
         return float(self.scores[best : best + 2].mean())
 
     def confusion(self, threshold: float) -> dict[str, float]:
-        positive = self.scores > threshold
+        cut = np.searchsorted(self.scores, threshold, side="right")
+        missed, found, cleared, alarms = (
+            part.sum() for each in (self.events, self.others) for part in np.split(each, [cut])
+        )
         return {
-            "true_positive": self.events[positive].sum(),
-            "false_negative": self.events[~positive].sum(),
-            "false_positive": self.others[positive].sum(),
-            "true_negative": self.others[~positive].sum(),
-            "sensitivity": self.events[positive].sum() / self.events.sum(),
-            "specificity": self.others[~positive].sum() / self.others.sum(),
+            "true_positive": found,
+            "false_negative": missed,
+            "false_positive": alarms,
+            "true_negative": cleared,
+            "sensitivity": found / (found + missed),
+            "specificity": cleared / (cleared + alarms),
         }
+
+
+def _share_below(counts: Floats) -> Floats:
+    """With half of those that tie."""
+    return (np.cumsum(counts) - counts / 2) / counts.sum()
 
 
 def roc_tables(fits: list[Fit], threshold: float | None) -> Tables:
@@ -123,8 +130,13 @@ def _delong_error(roc: Roc, less: Roc | None = None) -> float:
     sample = roc.sample
     if not sample.independent_whole_records or min(sample.events.sum(), sample.others.sum()) < 2:
         return np.nan
-    variance, placements = 0.0, roc.placements - less.placements if less else roc.placements
-    for placement, weights in zip(placements, (sample.events, sample.others), strict=True):
+    variance, placements, held = 0.0, roc.placements, (roc.events, roc.others)
+    if less:
+        placements = [
+            one.take(roc.place) - other.take(less.place) for one, other in zip(placements, less.placements, strict=True)
+        ]
+        held = (sample.events, sample.others)
+    for placement, weights in zip(placements, held, strict=True):
         spread = np.average((placement - np.average(placement, weights=weights)) ** 2, weights=weights)
         variance += spread / (weights.sum() - 1)
     return float(np.sqrt(variance))

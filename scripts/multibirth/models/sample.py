@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from multibirth.arrays import Flags, Floats, Integers, Values, quantiles
+from multibirth.arrays import Flags, Floats, Integers, Values, compact, inner_range, quantiles
 from multibirth.counts.table import RECORDS, Counts
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.large_groups import Shape, Tallies
@@ -21,6 +21,20 @@ from multibirth.study.analysis import Analysis
 from multibirth.study.formula import Term
 
 MAX_MATRIX = 200_000_000  # patterns times coefficients: 1.6 GB a copy
+SPARE_COLUMNS = 2  # for the check of a spline, which would otherwise copy the whole matrix
+
+
+class Margin(NamedTuple):
+    """The patterns, merged where they agree in a few variables."""
+
+    place: Integers  # of each pattern among these
+    values: Values
+    total: Floats
+    unweighted: Floats  # the non-events and the events
+
+    @property
+    def sizes(self) -> Floats:
+        return self.unweighted.sum(axis=1)
 
 
 @dataclass(frozen=True)
@@ -32,6 +46,7 @@ class Sample(Population):
     scaled: Floats  # the patterns' model matrix, standardised
     to_original: Floats  # turns coefficients of `scaled` into the model's own
     matched: Conditional | None
+    roomy: Floats  # the very memory of the model's own `scaled`, and spare columns after it
     shapes: dict[str, Shape] = field(default_factory=dict, repr=False)  # for a random intercept, by link
 
     @classmethod
@@ -62,13 +77,15 @@ class Sample(Population):
                 f"The records hold {len(first):,} distinct patterns and the model {len(basis.all_columns)} "
                 f"coefficients; their product is past the limit of {MAX_MATRIX:,}. Round or band a numeric variable."
             )
-        scaled, to_original = standardise(basis.matrix(values), basis.intercept)
+        roomy = np.empty((len(first), len(basis.all_columns) + SPARE_COLUMNS), order="F")
+        scaled, to_original = standardise(basis.matrix(values, out=roomy[:, :-SPARE_COLUMNS]), basis.intercept)
         matched = None
         if design.is_conditional:
             matched = _conditional(scaled, pattern, complete.is_event, units.members)
         basis = estimable_basis(basis, matched.case_minus_control() if matched else scaled, to_original)
         if basis.aliases:
-            scaled, to_original = scaled[:, basis.kept], to_original[np.ix_(basis.kept, basis.kept)]
+            roomy = roomy[:, [*basis.kept, *range(-SPARE_COLUMNS, 0)]]
+            scaled, to_original = roomy[:, :-SPARE_COLUMNS], to_original[np.ix_(basis.kept, basis.kept)]
 
         groups = cells[design.grouping].nunique() if design.grouping else len(units.draws)
         if design.is_mixed and not 2 < groups < complete.deliveries.sum() - 1:
@@ -81,7 +98,7 @@ class Sample(Population):
                 f"The design has {units.df} degrees of freedom (clusters or PSUs, less strata), too few for the "
                 f"errors of {len(basis.kept)} coefficients.\nWith so few clusters, put them in the model as a variable."
             )
-        own = (pattern, values, codes, basis, scaled, to_original, matched)
+        own = (pattern, values, codes, basis, scaled, to_original, matched, roomy)
         sample = cls(analysis, complete.counts, cells, weight, units, complete.exclusions, *own)
         vars(sample).update(vars(complete))  # with all that has been worked out from the records
         return sample
@@ -135,7 +152,7 @@ class Sample(Population):
 
         return of(self.is_event), of(~self.is_event)
 
-    @property
+    @cached_property
     def patterns(self) -> Patterns:
         return Patterns(self.codes, None, self.events, self.others)
 
@@ -145,18 +162,36 @@ class Sample(Population):
             return self.patterns
         return (wider or self.patterns).of({name for column in columns for name in self.basis.names[column].variables})
 
+    def margin(self, *variables: str) -> Margin:
+        def work_out() -> Margin:
+            place, first = group_rows(self.codes.get(name, self.values[name]) for name in variables)
+            values, place = {name: self.values[name][first] for name in variables}, compact(place)
+            return Margin(
+                place, values, np.bincount(place, self.total), self.outcomes_by(place.take(self.pattern), len(first))
+            )
+
+        return self._kept(("margin", *variables), work_out)
+
+    def quantiles(self, variable: str, shares: list[float]) -> Floats:
+        return quantiles(self.margin(variable).values[variable], self.margin(variable).total, shares)
+
+    def inner_range(self, variable: str) -> tuple[float, float]:
+        return inner_range(self.margin(variable).values[variable], self.margin(variable).total)
+
     def level_sizes(self, variable: str) -> Floats:
-        return np.bincount(self.values[variable].astype(int), self.sizes).astype(float)
+        return np.bincount(self.margin(variable).values[variable].astype(int), self.margin(variable).sizes)
 
     @cached_property
     def quartiles(self) -> Values:
         numeric = [name for name in self.values if name not in self.basis.levels]
-        return {name: quantiles(self.values[name], self.total, [0.25, 0.5, 0.75]) for name in numeric}
+        return {name: self.quantiles(name, [0.25, 0.5, 0.75]) for name in numeric}
 
     @cached_property
     def commonest(self) -> dict[str, int]:
-        levels = (name for name in self.values if name in self.basis.levels)
-        return {name: int(np.bincount(self.values[name].astype(int), self.total).argmax()) for name in levels}
+        margins = {name: self.margin(name) for name in self.values if name in self.basis.levels}
+        return {
+            name: int(np.bincount(each.values[name].astype(int), each.total).argmax()) for name, each in margins.items()
+        }
 
     def columns(self, terms: list[Term]) -> list[int]:
         """The columns of the model that holds only these terms."""
@@ -175,13 +210,14 @@ class Sample(Population):
         """The same records under the model that holds one variable."""
         basis = replace(self.basis, terms=[(variable,)], aliases={})
         # Matched sets refer to the patterns as they are; otherwise fewer patterns make a faster fit.
-        merged, first = group_rows([np.arange(len(self.scaled)) if self.matched else self.codes[variable]])
-        values = {variable: self.values[variable][first]}
+        merged, values = self.margin(variable)[:2]
+        if self.matched:
+            merged, values = np.arange(len(self.scaled)), {variable: self.values[variable]}
         scaled, to_original = standardise(basis.matrix(values), basis.intercept)
         own = replace(self, values=values, codes={}, shapes={}, basis=basis, scaled=scaled, to_original=to_original)
         if self.matched or self.design.is_mixed:
-            return replace(own, pattern=merged[self.pattern])
-        coarse, pattern = self.coarsened(merged[self.pattern])
+            return replace(own, pattern=merged[self.pattern].astype(np.intp))
+        coarse, pattern = self.coarsened(merged.take(self.pattern), variable)
         return replace(own, cells=coarse.cells, weight=coarse.weight, units=coarse.units, pattern=pattern)
 
     def with_columns(self, scaled: Floats, to_original: Floats | None = None) -> Self:

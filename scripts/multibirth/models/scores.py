@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from multibirth.arrays import Floats, Integers, gram, quadratic_forms
+from multibirth.parallel import BLOCK, blocks, side_by_side
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,16 @@ class Scores:
     def squared_lengths(self) -> Floats:
         """Of the rows of `x`, on those axes."""
         return quadratic_forms(self.x, self.root @ self.root.T)
+
+    def of_cells(self) -> Floats:
+        """What one record of each cell adds. Each row lies whole in memory, as units fetch them at random."""
+        added = np.empty((len(self.row), self.x.shape[1]))
+
+        def fill(block: slice) -> None:
+            added[block] = (self.x.T.take(self.row[block], axis=1) * (self.weight[block] * self.residual[block])).T
+
+        side_by_side(fill, blocks(len(added), BLOCK // 8))
+        return added
 
     def by_row(self, amounts: Floats) -> Floats:
         return np.bincount(self.row, amounts, len(self.x))

@@ -47,25 +47,25 @@ class ThinCells:
 
 
 def _thin_cells(sample: Sample, term: Term) -> Iterator[ThinCell]:
-    basis, values, below = sample.basis, sample.values, sample.hide_below
+    basis, margin, below = sample.basis, sample.margin(*term), sample.hide_below
+    values = margin.values
     grouping = [name for name in term if name in basis.levels or _has_two_values(values[name])]
     measured = tuple(name for name in term if name not in grouping)
-    cell, first = group_rows(
-        [np.zeros(len(sample.scaled), np.int8), *(sample.codes.get(name, values[name]) for name in grouping)]
-    )
-    held = sum_by(cell, sample.unweighted)
+    cell, first = group_rows([np.zeros(len(margin.total), np.int8), *(values[name] for name in grouping)])
+    held = sum_by(cell, margin.unweighted)
     shapes = np.ones((len(cell), 1))
     is_thin = held.sum(axis=1) < below
     if measured:
         # Each coefficient of a number stands for one sum over the records of the rarer outcome.
         curve = Basis([measured], {}, basis.knots, intercept=False)
         shapes = curve.matrix(values) - curve.matrix({name: sample.quartiles[name][1:2] for name in measured})
-        off_median = np.bincount(cell, sample.sizes * shapes.any(axis=1))
+        off_median = np.bincount(cell, margin.sizes * shapes.any(axis=1))
         is_thin = (held.min(axis=1) < below * shapes.shape[1]) | (off_median < below)
         # Among so few, to see which slopes are shown would be to count them.
         is_thin |= is_thin.any() and held.sum(axis=0).min() < SMALL_GROUP * below
     if not is_thin.any():
         return
+    cell, shapes = cell[margin.place], shapes[margin.place]
     # Matched sets have no intercept, but their contrasts do not depend on one either.
     x = sample.scaled if basis.intercept else np.column_stack([sample.scaled, np.ones(len(cell))])
     gram = x.T @ x

@@ -1,7 +1,7 @@
 """Variances and resamples under a survey or cluster design."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -10,8 +10,8 @@ from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csc_array, csr_array
 
 from multibirth.arrays import Flags, Floats, Integers, by_blocks, compact, gram, sum_by
-from multibirth.numbering import first_of_each, numbered, renumbered
-from multibirth.parallel import BLOCK, summed
+from multibirth.numbering import Numbering, first_of_each, renumbered
+from multibirth.parallel import BLOCK, blocks, summed
 
 Totals = Callable[[slice], Floats]  # a row for each of some units
 
@@ -24,6 +24,7 @@ class SamplingUnits:
     draws: Floats  # the like units that each row stands for
     stratum: Integers  # of each row
     together: Floats | float = 1.0  # how many of a cell's records are one delivery's
+    has_a_row_a_cell: bool = False  # in the cells' order, as when each delivery is a unit and all are analysed
 
     @classmethod
     def of_clusters(cls, members: csr_array, stratum: Integers, analysed: Flags, keep_empty: bool) -> Self:
@@ -41,14 +42,14 @@ class SamplingUnits:
         """Twins whose rows cannot be paired still come `together`, and are taken to be alike."""
         ends, own = np.append(0, np.cumsum(analysed)).astype(np.int32), together[analysed]
         members = csr_array((own, np.arange(len(own), dtype=np.int32), ends), (len(analysed), len(own)))
-        return cls(members, records / together, stratum, own)
+        return cls(members, records / together, stratum, own, bool(analysed.all()))
 
-    def among(self, cells: Integers) -> Self:
-        """For a figure to which the other cells add nothing. Their units stay in the design."""
-        if len(cells) == self.members.shape[1]:
+    def among(self, cells: Integers | slice) -> Self:
+        """For a figure to which the other cells add nothing. Their units stay in the design. A slice is of them all."""
+        if isinstance(cells, slice):
             return self
         if len(self.draws) <= BLOCK:
-            return replace(self, members=self.members[:, cells], together=self._together_in(cells))
+            return type(self)(self.members[:, cells], self.draws, self.stratum, self._together_in(cells))
         # The units that have none of these cells are alike, so each stratum needs one row for them.
         held, strata = self._by_cell[:, cells], len(self.units_by_stratum)
         rows, place = renumbered(held.indices)
@@ -63,18 +64,33 @@ class SamplingUnits:
 
     def merged(self, cell: Integers, first: Integers) -> Self:
         """Once each cell has joined one of fewer, many units are alike, and one row stands for them all."""
+        if self.has_a_row_a_cell:
+            together = self._together_in(first)
+            records = np.bincount(cell, self.draws) * together
+            return self.of_records(together, self.stratum[first], records, np.ones(len(first), bool))
         hashes = np.random.default_rng(0).integers(1 << 64, size=len(first) + len(self.units_by_stratum), dtype="u8")
-        # A hash of what each unit holds, in any order.
-        content = self.sums(hashes[cell])
-        kind = numbered(content + hashes[len(first) :][self.stratum] if self.is_stratified else content)
+        cell = compact(cell)
+
+        def hash_of(units: slice) -> Integers:
+            """Of what each unit holds, in any order."""
+            held = self._rows(units, np.uint64)
+            content = (
+                csr_array((held.data, cell.take(held.indices), held.indptr), (held.shape[0], len(hashes))) @ hashes
+            )
+            return content + hashes[len(first) :][self.stratum[units]] if self.is_stratified else content
+
+        numbering = Numbering()
+        kind = np.concatenate([numbering(hash_of(units)) for units in blocks(len(self.draws), 2 * BLOCK)])
         examples = first_of_each(kind)
         members = self.members[examples]
-        entries = (members.data.astype(float), cell.astype(np.int32)[members.indices], members.indptr)
+        entries = (members.data.astype(float), cell.take(members.indices).astype(np.int32), members.indptr)
         members = csr_array(entries, (len(examples), len(first)))
         members.sum_duplicates()
+        draws = np.zeros(len(examples))
+        np.add.at(draws, kind, self.draws)
         if self.members.dtype.kind == "i":
             members.data = compact(members.data)
-        return type(self)(members, np.bincount(kind, self.draws), self.stratum[examples], self._together_in(first))
+        return type(self)(members, draws, self.stratum[examples], self._together_in(first))
 
     def sums(self, of_record: NDArray) -> NDArray:
         """Over each unit's records, given what one record of each cell has. In blocks, as SciPy widens the counts."""
@@ -105,21 +121,13 @@ class SamplingUnits:
         present = np.diff(self.members.indptr) > 0
         return round(self.draws[present].sum() - np.count_nonzero(np.bincount(self.stratum[present])))
 
-    def totals(self, amount: Floats, x: Floats, row: Integers) -> Totals:
-        """Where one record of each cell adds its `amount` times its `row` of `x`."""
-
-        x = np.ascontiguousarray(x)  # a row is then fetched whole
-
-        def of_units(units: slice) -> Floats:
-            held = self._rows(units)
-            entries = (held.data * amount.take(held.indices), np.arange(held.nnz, dtype=np.int32), held.indptr)
-            return csr_array(entries, (held.shape[0], held.nnz)) @ x.take(row.take(held.indices), axis=0)
-
-        return of_units
+    def totals(self, of_record: Floats) -> Totals:
+        """Given a row for one record of each cell."""
+        return lambda units: self._rows(units) @ of_record
 
     def variance(self, influence: Floats) -> Floats:
         """The covariance of a total that is zero in this sample, given one record's contribution in each cell."""
-        return self.variance_of(lambda units: self._rows(units) @ influence)
+        return self.variance_of(self.totals(influence))
 
     def variance_of(self, totals: Totals, inflated: bool = True) -> Floats:
         units, rows = self.units_by_stratum, len(self.draws)

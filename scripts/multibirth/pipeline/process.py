@@ -15,8 +15,9 @@ from multibirth.parallel import usable_cores, use_cores
 # For glibc's mallopt.
 MALLOC_SETTINGS = {
     -8: 1,  # M_ARENA_MAX: with one heap, what a job frees serves the next, where each thread would keep its own
-    -3: 4 << 20,  # M_MMAP_THRESHOLD: a larger array goes back to the system once freed, and leaves no hole
-    -1: 24 << 20,  # M_TRIM_THRESHOLD: a block's arrays do not, only to be faulted in again
+    -3: int(os.environ.get("MM", 4))
+    << 20,  # M_MMAP_THRESHOLD: a larger array goes back to the system once freed, and leaves no hole
+    -1: int(os.environ.get("TT", 24)) << 20,  # M_TRIM_THRESHOLD: a block's arrays do not, only to be faulted in again
 }
 
 
@@ -26,7 +27,7 @@ def tune_process() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
     threadpool_limits(1, "blas")  # Snakemake's own command has loaded NumPy already
     # Most objects here are imported modules. Sweeping them for garbage, above all at exit, takes a fifth of a run.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
     # A thread that runs Python would otherwise keep the others waiting 5 ms after each of NumPy's short calls.
     sys.setswitchinterval(0.0002)
@@ -48,4 +49,4 @@ def tune_scheduler(scheduler: Any, is_local: bool) -> None:
 
 def release_memory() -> None:
     if arrow := sys.modules.get("pyarrow"):
-        arrow.default_memory_pool().release_unused()
+        arrow.default_memory_pool().release_unused()  # with the system's allocator, that trims the whole heap

@@ -5,12 +5,14 @@ import logging
 import shutil
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import snakemake.benchmark
 from filelock import FileLock, Timeout
 
+from multibirth.loading import load_ahead, load_during
 from multibirth.pipeline import receipts
 from multibirth.pipeline.choice import answers_in, chosen_studies
 from multibirth.pipeline.failures import causes, failed_here, failed_logs, failure_message
@@ -38,7 +40,8 @@ class Session:
             }
             for plan in self.plans.values():
                 plan.guard()
-                plan.checksum([])  # here, so that a file that cannot be read is refused before any work
+                # Here, so that a file that cannot be read is refused before any work. Only a new one takes long.
+                load_during(partial(plan.checksum, []), "multibirth.pipeline.steps.records", *plan.later_modules)
 
     def plan(self, wildcards: Wildcards) -> Plan:
         if wildcards.study not in self.plans:
@@ -64,6 +67,11 @@ class Session:
         with _plain_ending():
             receipts.refuse_to_overwrite(outputs.exports)
         return outputs.shared("html").as_posix()
+
+    def load_ahead(self, wildcards: Wildcards) -> None:
+        """Unless this process is one job on a cluster, which holds no lock."""
+        if self.locks:
+            load_ahead(*self.plan(wildcards).later_modules)
 
     def start(self) -> None:
         stop_on_interrupt()

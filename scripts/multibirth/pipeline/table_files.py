@@ -31,7 +31,6 @@ def write_blocks(blocks: Iterator[pa.Table], files: Files) -> None:
     with receipts.drafting(Path(files[PER_RECORD])) as draft, pq.ParquetWriter(draft, first.schema, **options) as file:
         for block in chain([first], blocks):
             file.write_table(block)
-    Path(files["typed"]).write_text(as_json({}))
 
 
 def read_tables(typed: list[str]) -> Tables:

@@ -28,8 +28,8 @@ class Coarse(NamedTuple):
     groups: Groups
 
     @classmethod
-    def of(cls, population: Population, groups: Groups) -> "Coarse":
-        population, code = population.coarsened(groups.code)
+    def of(cls, population: Population, groups: Groups, variable: str | None = None) -> "Coarse":
+        population, code = population.coarsened(groups.code, variable)
         return cls(population, groups._replace(code=code))
 
 
@@ -43,7 +43,7 @@ def variable_groups(population: Population) -> dict[str, Groups]:
 
 
 def everyone(population: Population) -> Groups:
-    return Groups(np.zeros(len(population.cells), dtype=int), [""])
+    return Groups(np.zeros(len(population.cells), np.int32), [""])
 
 
 def grouped(variable: str, population: Population, most_bands: int, least_at_ends: int) -> Groups:

@@ -29,8 +29,9 @@ def description_tables(counts: Counts, analysis: Analysis, sample: Sample | None
     population = sample if sample and is_complete else Population.known(counts, analysis, [])
     groups = variable_groups(population)
     to_share = {name: _with_few_unknown_joined(each, population) for name, each in groups.items()}
-    coarse = {name: Coarse.of(population, each) for name, each in ({EVERYONE: everyone(population)} | groups).items()}
-    joined = {name: Coarse.of(population, each) for name, each in to_share.items() if each is not groups[name]}
+    coarse = {EVERYONE: Coarse.of(population, everyone(population), next(iter(groups), None))}
+    coarse |= {name: Coarse.of(population, each, name) for name, each in groups.items()}
+    joined = {name: Coarse.of(population, each, name) for name, each in to_share.items() if each is not groups[name]}
     rates = _rates(coarse)
     shared_rates = _rates(coarse | joined) if joined else rates
     countable = [name for name in counts.variables if _is_countable(population, name)]
@@ -86,7 +87,7 @@ def _scales(sample: Sample) -> pd.DataFrame:
     """Roughly how far each number varies, by which another site's unit can be told from this one's."""
     rows = []
     for name in sample.quartiles:
-        spread = np.sqrt(np.cov(sample.values[name], aweights=sample.total, ddof=0))
+        spread = np.sqrt(np.cov(sample.margin(name).values[name], aweights=sample.margin(name).total, ddof=0))
         rows.append((name, float(to_digits(spread, 1)), sample.counts.years_a_unit or np.nan))
     return pd.DataFrame(rows, columns=["variable", "spread", "years_a_unit"])
 

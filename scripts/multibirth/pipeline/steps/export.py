@@ -1,8 +1,7 @@
 """The report as a manuscript, with its tables and figures as files."""
 
-from threading import Lock
-
 from multibirth.figures.catalogue import draw_all
+from multibirth.pipeline.latest import Latest
 from multibirth.pipeline.provenance import publish
 from multibirth.pipeline.steps.report import shared_copy
 from multibirth.pipeline.table_files import Files
@@ -15,8 +14,7 @@ from multibirth.study.schema import Study
 
 DPI = 300
 
-_latest: dict[str, dict[str, dict[str, bytes]]] = {}
-_drawing = Lock()
+_files = Latest[dict[str, dict[str, bytes]]]()
 
 
 def export_tables(tables: list[str], figures: str, provenance: str, study: Study, files: Files) -> None:
@@ -39,8 +37,4 @@ def export_figures(tables: list[str], figures: str, provenance: str, study: Stud
 
 def _drawn(results: Results, provenance: str) -> dict[str, dict[str, bytes]]:
     """Once for both rules, where they are threads of one run."""
-    with _drawing:
-        if provenance not in _latest:
-            _latest.clear()
-            _latest[provenance] = draw_all(results, ("svg", "pdf", "png"), DPI)
-        return _latest[provenance]
+    return _files.get(provenance, lambda: draw_all(results, ("svg", "pdf", "png"), DPI))

@@ -3,12 +3,12 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 from multibirth.comparison.site_export import site_export
 from multibirth.figures.catalogue import draw_copies
 from multibirth.pipeline.fingerprints import digest
+from multibirth.pipeline.latest import Latest
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.provenance import publish
 from multibirth.pipeline.table_files import Files, read_tables
@@ -18,8 +18,7 @@ from multibirth.report.study_report import exact_report, study_report
 from multibirth.results.copy import Results
 from multibirth.study.schema import Study
 
-_latest: dict[str, tuple[Results, Results]] = {}
-_hiding = Lock()
+_both_copies = Latest[tuple[Results, Results]]()
 
 
 def draw_figures(tables: list[str], study: Study, figures: str) -> None:
@@ -45,13 +44,11 @@ def shared_copy(tables: list[str], figures: str, provenance: str, study: Study) 
 
 def _copies(name: str, study: Study, tables: list[str]) -> tuple[Results, Results]:
     """The figures, the report and the exports are jobs apart, but hide the same counts."""
-    texts = [text for path in tables if (text := Path(path).read_text()) != "{}"]
-    key = digest(repr(study.untitled), texts)
-    with _hiding:
-        if key not in _latest:
-            _latest.clear()
-            _latest[key] = Results.copies(name, study, read_tables(texts))
-        shared, exact = (replace(each, name=name, study=study) for each in _latest[key])
+    texts = [Path(path).read_text() for path in tables]
+    both = _both_copies.get(
+        digest(repr(study.untitled), texts), lambda: Results.copies(name, study, read_tables(texts))
+    )
+    shared, exact = (replace(each, name=name, study=study) for each in both)
     return shared, exact
 
 

@@ -3,14 +3,12 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from multibirth.babies.tables import baby_tables
 from multibirth.counts.table import Counts
-from multibirth.loading import load_ahead
 from multibirth.models.checks import check_tables
 from multibirth.models.comparison import comparison_tables
 from multibirth.models.diagnostics import each_record
@@ -23,6 +21,7 @@ from multibirth.models.roc import roc_tables
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum
 from multibirth.pipeline.handover import read_counts
+from multibirth.pipeline.latest import Latest
 from multibirth.pipeline.table_files import Files, write_blocks, write_tables
 from multibirth.rates.comparisons import rate_comparisons
 from multibirth.rates.recurrence import recurrence_tables
@@ -33,17 +32,15 @@ from multibirth.study.coding import Coding
 from multibirth.study.schema import Imputation
 from multibirth.summaries.tables import description_tables
 
-# Jobs are threads, so they can share the latest sample and its fits, with all that has been worked out from them.
-_latest: dict[str, Sample] = {}
-_fitted: dict[bytes, Fit] = {}
-_sampling = Lock()
+_samples = Latest[Sample]()
+_fitted = Latest[list[Fit]]()  # with all that has been worked out from them
 
 
 def fit_link(counts: str, analysis: Analysis, link: str, fit_file: str) -> None:
     with analysis.named_in_refusals():
         fit = fit_model(_sample(counts, analysis), LINKS[link])
-    arrays = {"naive_covariance": fit.naive_covariance, "stored": fit.scaled_covariance}
-    stored = {"link": link, "method": fit.method, "separated": fit.separated, "maximum": asdict(fit.maximum), **arrays}
+    stored = {"link": link, "method": fit.method, "separated": fit.separated}
+    stored |= {"maximum": asdict(fit.maximum), "naive_covariance": fit.naive_covariance}
     Path(fit_file).write_text(json.dumps(stored, default=lambda array: array.tolist()))
 
 
@@ -93,7 +90,6 @@ def list_records(counts: str, fits: list[str], analysis: Analysis, files: Files)
 
 
 def trace_roc(counts: str, fits: list[str], analysis: Analysis, threshold: float | None, files: Files) -> None:
-    load_ahead("multibirth.pipeline.steps.report")  # this is the last rule before the figures
     sample = _sample(counts, analysis)
     write_tables("trace_roc", roc_tables(_fits(fits, sample), threshold), sample.counts.synthetic, files)
 
@@ -118,12 +114,7 @@ def impute(counts: str, analysis: Analysis, asked: Imputation, seed: int, files:
 
 def _sample(counts: str, analysis: Analysis) -> Sample:
     key = repr((counts, Path(counts).stat().st_mtime_ns, analysis))
-    with _sampling:
-        if key not in _latest:
-            _latest.clear()
-            _fitted.clear()
-            _latest[key] = Sample.of(read_counts(counts), analysis)
-        return _latest[key]
+    return _samples.get(key, lambda: Sample.of(read_counts(counts), analysis))
 
 
 def _fits(paths: list[str], sample: Sample) -> list[Fit]:
@@ -131,10 +122,8 @@ def _fits(paths: list[str], sample: Sample) -> list[Fit]:
         return {name: np.array(value) if isinstance(value, list) else value for name, value in fields.items()}
 
     def read(text: bytes) -> Fit:
-        if text not in _fitted or _fitted[text].sample is not sample:
-            fit = json.loads(text, object_hook=with_arrays)
-            _fitted[text] = Fit(sample, LINKS[fit.pop("link")], maximum=Maximum(**fit.pop("maximum")), **fit)
-        return _fitted[text]
+        fit = json.loads(text, object_hook=with_arrays)
+        return Fit(sample, LINKS[fit.pop("link")], maximum=Maximum(**fit.pop("maximum")), **fit)
 
-    with _sampling:
-        return [read(Path(path).read_bytes()) for path in paths]
+    texts = [Path(path).read_bytes() for path in paths]
+    return _fitted.get((id(sample), *texts), lambda: list(map(read, texts)))

@@ -21,7 +21,7 @@ from multibirth.records.problems import Unreadable
 from multibirth.records.table import Batch, RecordTable, matches
 
 DELIMITERS = "\t;|,"
-BLOCK_CHARACTERS = 3_000_000
+BLOCK_CHARACTERS = 6_000_000
 MAX_ROW_CHARACTERS = 1_000_000
 HEAD_CHARACTERS = 1 << 20
 FOOTER_RULE = "---"
