@@ -42,7 +42,9 @@ def for_each_analysis(whole: Counts, members: pd.DataFrame, coding: Coding) -> S
         if not len(cells):
             return replace(whole, cells=cells)
         own = Cells(cells, members[[CELL, RECORDS, unit]] if unit in members else pd.DataFrame()).merged()
-        return replace(whole, cells=own.values, members=_by_unit(own, unit) if unit in members else None)
+        by_unit = _by_unit(own, unit) if unit in members else None
+        # Copied, as a view of one column would keep the whole of its part's file in memory.
+        return replace(whole, cells=pd.DataFrame(dict(own.values.items()), copy=True), members=by_unit)
 
     mothers_unit = UNIT if coding.design.has_robust_errors and coding.design.unit else WOMAN
     return StudyCounts(

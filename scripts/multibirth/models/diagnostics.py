@@ -33,7 +33,7 @@ def has_influence(fit: Fit) -> bool:
 def influence_tables(fit: Fit) -> Tables:
     """The values of all the records are too many to hold, so each block is summed up by itself."""
     sample, naive = fit.sample, _naive_covariance(fit)
-    plotted = {name: np.empty(len(sample.cells)) for name in PLOTTED}
+    plotted = {name: np.empty(len(sample.cells), np.float32) for name in PLOTTED}
 
     def of_block(block: slice) -> list[tuple[str, float, float, int]]:
         records = record_diagnostics(fit, naive, block)
@@ -145,7 +145,7 @@ def plot_points(records: Columns) -> pd.DataFrame:
     tables = []
     for panel, (x, y) in panels.items():
         shown = _distinguishable(x, y)
-        tables.append(pd.DataFrame({"panel": panel, "x": x[shown], "y": y[shown]}))
+        tables.append(pd.DataFrame({"panel": panel, "x": x[shown].astype(float), "y": y[shown].astype(float)}))
     return pd.concat(tables, ignore_index=True)
 
 

@@ -15,9 +15,8 @@ from multibirth.parallel import usable_cores, use_cores
 # For glibc's mallopt.
 MALLOC_SETTINGS = {
     -8: 1,  # M_ARENA_MAX: with one heap, what a job frees serves the next, where each thread would keep its own
-    -3: int(os.environ.get("MM", 4))
-    << 20,  # M_MMAP_THRESHOLD: a larger array goes back to the system once freed, and leaves no hole
-    -1: int(os.environ.get("TT", 24)) << 20,  # M_TRIM_THRESHOLD: a block's arrays do not, only to be faulted in again
+    -3: 32 << 20,  # M_MMAP_THRESHOLD: a smaller array reuses the heap, as fresh pages cost more than most sums on them
+    -1: 48 << 20,  # M_TRIM_THRESHOLD: so much may lie free at its top
 }
 
 
