@@ -3,8 +3,9 @@
 An identifier would give every record a cell of its own. So identifiers stand apart, in a narrow table of members.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -151,8 +152,14 @@ class Gatherer:
         return Cells(self._values[0].assign(**{RECORDS: self._records[: len(self)].copy()}), self._members[0])
 
 
-def gathered(pieces: Iterable[Cells]) -> Cells:
+def gathered(pieces: Iterator[Cells]) -> Cells:
+    """A lone piece is left as it is."""
+    waiting = list(islice(pieces, 2))
+    if len(waiting) == 1:
+        return waiting[0]
     gatherer = Gatherer()
+    while waiting:
+        gatherer.add(waiting.pop(0))
     for cells in pieces:
         gatherer.add(cells)
     return gatherer.cells()

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from multibirth.arrays import Flags, Floats, Integers
-from multibirth.counts.cells import Cells, Gatherer
+from multibirth.counts.cells import Cells, gathered
 from multibirth.counts.parity import co_twin_fault
 from multibirth.counts.places import Places
 from multibirth.counts.table import (
@@ -45,14 +45,16 @@ def join_deliveries(
 ) -> Cells:
     """Nearly every baby is a delivery by itself. Only the others are made rows, to be set side by side."""
     repeated, of_multiples = _keys_to_join(files(), coding)
-    deliveries, others = Gatherer(), []
-    for cells in files():
+    others = []
+
+    def singletons(cells: Cells) -> Cells:
         is_joined = pd.Series(_keys(cells, coding), copy=False).isin(repeated).to_numpy()
         is_joined = is_joined | cells.members[MOTHER].isin(of_multiples).to_numpy()
         others.append(cells.as_rows(is_joined))
         alone = cells.with_members(~is_joined, forgotten=[MOTHER, DAY])
-        deliveries.add(Cells(alone.values.assign(**{BABIES: alone.values[BABIES].clip(lower=1)}), alone.members))
-    alone = deliveries.cells()
+        return Cells(alone.values.assign(**{BABIES: alone.values[BABIES].clip(lower=1)}), alone.members)
+
+    alone = gathered(map(singletons, files()))
     if not len(babies := pd.concat(others, ignore_index=True)):
         return alone
     return alone.followed_by(Cells.of(_joined(babies, alone.values, coding, places, levels)))

@@ -95,7 +95,7 @@ def _merged(parts: list[Part], coding: Coding, places: Places, levels: dict[str,
         return Cells()
     if coding.records.delivery:
         return join_deliveries(files, coding, places, levels)
-    return next(files()) if len(parts) == 1 else gathered(files())
+    return gathered(files())
 
 
 def _finished(merged: Cells, coding: Coding, places: Places, levels: dict[str, dict[float, str]]) -> Cells:

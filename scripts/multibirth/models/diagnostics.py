@@ -72,7 +72,7 @@ def record_diagnostics(fit: Fit, naive: Floats, cells: slice) -> Columns:
     """For each of these cells, the values that each one of its records has."""
     sample = fit.sample
     pattern, is_event, weight = sample.pattern[cells], sample.is_event[cells], sample.weight[cells]
-    x = sample.scaled.T.take(pattern, axis=1)
+    x = sample.scaled[pattern].T
     eta = fit.maximum.coefficients @ x
     tails, moves = fit.link.tails(eta), naive @ x
     unit_leverage = tails.information * np.einsum("ij,ij->j", x, moves)

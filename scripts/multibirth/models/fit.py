@@ -24,6 +24,7 @@ from multibirth.models.sample import Sample
 from multibirth.models.sandwich import model_covariance, robust_covariance, scores_of
 from multibirth.models.separation import separating_columns, separation_refusal
 from multibirth.models.solver import Maximum, maximise
+from multibirth.parallel import BLOCK
 from multibirth.refusal import Refusal
 
 Likelihood = Binomial | Jeffreys | Poisson | Squares | Conditional
@@ -180,6 +181,7 @@ class Fit:
             scores_of(self.sample, self.link, self.sample.scaled, self.maximum.coefficients),
             self.sample.units,
         )
+        scores = replace(scores, whole_information=np.linalg.inv(self.naive_covariance))
         covariance = robust_covariance(self.sample, self.link, scores, self.naive_covariance)
         return Sandwich(covariance, FewUnits.of(units, scores), FewEvents.of(units, scores))
 
@@ -211,9 +213,12 @@ class Fit:
 
 
 def fit_model(sample: Sample, link: Link) -> Fit:
-    """A model to report. Our solver finds whether a plain estimate exists, and statsmodels then gives it."""
+    """A model to report. Our solver finds whether a plain estimate exists, and statsmodels then gives it.
+
+    It would copy a large sample's matrix at each step, so there our solver's estimate stands.
+    """
     ours = fit_by_solver(sample, link)
-    if not ours.is_plain:
+    if not ours.is_plain or len(sample.scaled) > BLOCK:
         return ours
     gap = np.nan
     for coefficients, naive in loaded("multibirth.models.glm").glm_estimates(sample, link, ours.maximum.coefficients):

@@ -35,7 +35,7 @@ class Binomial:
         """Every pattern with an event, and one in `step` of the others, which stands for those left out."""
         weight = np.where(self.events > 0, 1, step * (np.arange(len(self.x)) % step == 0))
         kept = np.flatnonzero(weight)
-        return Binomial(self.x.T.take(kept, axis=1).T, self.events[kept], self.others[kept] * weight[kept], self.link)
+        return Binomial(np.asfortranarray(self.x[kept]), self.events[kept], self.others[kept] * weight[kept], self.link)
 
     def information(self, coefficients: Floats) -> Floats:
         """The expected one, as in R: the observed one differs for every link but the logit."""

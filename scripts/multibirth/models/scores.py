@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from multibirth.arrays import Floats, Integers, gram, quadratic_forms
-from multibirth.parallel import BLOCK, blocks, side_by_side
+from multibirth.parallel import blocks, side_by_side
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,15 @@ class Scores:
     information: Floats  # minus the residual's expected slope in the linear predictor
     variance: Floats  # of the residual, if the model is right
     jump: Floats | float = 1.0  # from a non-event's residual to an event's
+    whole_information: Floats | None = None  # where a fit has found it
 
     @cached_property
     def root(self) -> Floats:
         """Turns a row to axes in which the whole information is the identity."""
-        sizes, axes = np.linalg.eigh(gram(self.x, self.by_row(self.records * self.weight * self.information)))
+        whole = self.whole_information
+        if whole is None:
+            whole = gram(self.x, self.by_row(self.records * self.weight * self.information))
+        sizes, axes = np.linalg.eigh(whole)
         usable = sizes > 1e-10 * sizes[-1]
         return axes[:, usable] / np.sqrt(sizes[usable])
 
@@ -39,9 +43,10 @@ class Scores:
         added = np.empty((len(self.row), self.x.shape[1]))
 
         def fill(block: slice) -> None:
-            added[block] = (self.x.T.take(self.row[block], axis=1) * (self.weight[block] * self.residual[block])).T
+            amount = self.weight[block] * self.residual[block]
+            np.multiply(self.x[self.row[block]], amount[:, None], out=added[block])
 
-        side_by_side(fill, blocks(len(added), BLOCK // 8))
+        side_by_side(fill, blocks(len(added)))
         return added
 
     def by_row(self, amounts: Floats) -> Floats:

@@ -45,12 +45,6 @@ class Plan:
         tables = [Path(path) for step in steps_of(self.inputs.study) for path in self.outputs.tables(step).values()]
         guard(self.outputs, "study", self.inputs.files, [*tables, *self.outputs.reports])
 
-    @property
-    def later_modules(self) -> list[str]:
-        """What the rules after the counting will import, in turn."""
-        glm = ["multibirth.models.glm"] if self.inputs.study.model else []
-        return ["multibirth.pipeline.steps.statistics", *glm, "multibirth.pipeline.steps.report"]
-
     @cached_property
     def checksums(self) -> dict[Path, str]:
         return self.inputs.checksums(MEMORY)

@@ -25,6 +25,7 @@ from multibirth.pipeline.process import tune_process
 from multibirth.refusal import Refusal, cause
 
 Wildcards = Any
+LATER_STEPS = ("multibirth.pipeline.steps.statistics", "multibirth.pipeline.steps.report")  # than the counting
 
 
 class Session:
@@ -41,7 +42,7 @@ class Session:
             for plan in self.plans.values():
                 plan.guard()
                 # Here, so that a file that cannot be read is refused before any work. Only a new one takes long.
-                load_during(partial(plan.checksum, []), "multibirth.pipeline.steps.records", *plan.later_modules)
+                load_during(partial(plan.checksum, []), "multibirth.pipeline.steps.records", *LATER_STEPS)
 
     def plan(self, wildcards: Wildcards) -> Plan:
         if wildcards.study not in self.plans:
@@ -68,10 +69,10 @@ class Session:
             receipts.refuse_to_overwrite(outputs.exports)
         return outputs.shared("html").as_posix()
 
-    def load_ahead(self, wildcards: Wildcards) -> None:
+    def load_ahead(self) -> None:
         """Unless this process is one job on a cluster, which holds no lock."""
         if self.locks:
-            load_ahead(*self.plan(wildcards).later_modules)
+            load_ahead(*LATER_STEPS)
 
     def start(self) -> None:
         stop_on_interrupt()
