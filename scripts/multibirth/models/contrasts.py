@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from multibirth.arrays import Floats, Values, quantiles, round_step, to_step
-from multibirth.models.fit import Fit, fit_model
+from multibirth.models.fit import Fit, fit_by_solver, fit_model
 from multibirth.models.inference import RATIOS, exponentiated
 from multibirth.models.links import LOGIT, Link
 from multibirth.models.profile import contrast_columns
@@ -128,7 +128,7 @@ def crude_odds_ratios(sample: Sample) -> pd.DataFrame:
     """Each variable alone, on the same records and under the same design."""
     tables = []
     for variable in sample.basis.variables:
-        fit = fit_model(sample.alone(variable), LOGIT)
+        fit = (fit_by_solver if sample.is_large else fit_model)(sample.alone(variable), LOGIT)
         table = effects(fit, ThinCells.of(fit.sample))
         table = table[["term", "level", "odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value", "thin"]]
         tables.append(table.assign(method=fit.method).add_prefix("crude_"))

@@ -24,7 +24,6 @@ from multibirth.models.sample import Sample
 from multibirth.models.sandwich import model_covariance, robust_covariance, scores_of
 from multibirth.models.separation import separating_columns, separation_refusal
 from multibirth.models.solver import Maximum, maximise
-from multibirth.parallel import BLOCK
 from multibirth.refusal import Refusal
 
 Likelihood = Binomial | Jeffreys | Poisson | Squares | Conditional
@@ -218,7 +217,7 @@ def fit_model(sample: Sample, link: Link) -> Fit:
     It would copy a large sample's matrix at each step, so there our solver's estimate stands.
     """
     ours = fit_by_solver(sample, link)
-    if not ours.is_plain or len(sample.scaled) > BLOCK:
+    if not ours.is_plain or sample.is_large:
         return ours
     gap = np.nan
     for coefficients, naive in loaded("multibirth.models.glm").glm_estimates(sample, link, ours.maximum.coefficients):

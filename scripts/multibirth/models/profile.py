@@ -8,7 +8,6 @@ from multibirth.models.fit import Fit
 from multibirth.models.inference import Z, wald
 from multibirth.models.likelihoods import Binomial, Jeffreys
 from multibirth.models.solver import Maximum, Point, maximise
-from multibirth.parallel import BLOCK
 from multibirth.progress import counting
 
 MAX_STRIDES = 60
@@ -55,14 +54,10 @@ def profile_intervals(fit: Fit, contrasts: Floats) -> Floats:
 
 def _at_walds_limits(fit: Fit, contrasts: Floats) -> list[tuple[Point, Point] | None]:
     """Where the search for each profile limit first lands, if a series can tell what it finds there."""
-    if not (isinstance(fit.objective, Binomial) and _is_large(fit) and len(contrasts)):
+    if not (isinstance(fit.objective, Binomial) and fit.sample.is_large and len(contrasts)):
         return [None] * len(contrasts)
     ridges = np.linalg.solve(fit.maximum.curvature, contrasts.T).T
     return points_around(fit.objective, fit.maximum, Z * ridges / np.sqrt((contrasts * ridges).sum(axis=1))[:, None])
-
-
-def _is_large(fit: Fit) -> bool:
-    return len(fit.sample.scaled) > BLOCK
 
 
 def _signed_root(fit: Fit, contrast: Floats) -> float:
@@ -81,7 +76,7 @@ def _held_at(fit: Fit, contrast: Floats, distance: float, near: Maximum, detours
     gap = distance - float(contrast @ (near.coefficients - fit.maximum.coefficients))
     ridge = np.linalg.lstsq(near.curvature, contrast, rcond=1e-15)[0]
     start = near.coefficients + gap * ridge / (contrast @ ridge)
-    held = maximise(fit.objective, start, across, roughly=_is_large(fit))
+    held = maximise(fit.objective, start, across, roughly=fit.sample.is_large)
     if held.converged or not detours:
         return held
     # The leap was too long for Newton's method, so go by way of the midpoint.
@@ -95,7 +90,7 @@ def _reach(fit: Fit, contrast: Floats, first: Point | None) -> float:
     at, (value, score, curvature) = fit.maximum.coefficients, (fit.maximum.value, 0 * contrast, fit.maximum.curvature)
     target, last_length = fit.maximum.value - Z**2 / 2, 0.0
     is_penalised = isinstance(fit.objective, Jeffreys)
-    for _ in range(0 if is_penalised and not _is_large(fit) else 8):
+    for _ in range(0 if is_penalised and not fit.sample.is_large else 8):
         uphill, ridge = np.linalg.lstsq(curvature, np.column_stack([score, contrast]), rcond=1e-15)[0].T
         room = 2 * (value - target) + score @ uphill
         if not (room > 0 and contrast @ ridge > 0):

@@ -16,6 +16,7 @@ from multibirth.models.patterns import Patterns
 from multibirth.models.population import Population, numbers
 from multibirth.models.rank import estimable_basis, standardise
 from multibirth.numbering import group_rows
+from multibirth.parallel import BLOCK
 from multibirth.refusal import Refusal
 from multibirth.study.analysis import Analysis
 from multibirth.study.formula import Term
@@ -114,6 +115,10 @@ class Sample(Population):
     @cached_property
     def total(self) -> Floats:
         return self.events + self.others
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.scaled) > BLOCK
 
     @property
     def independent_whole_records(self) -> bool:

@@ -16,7 +16,7 @@ from multibirth.models.ranks import Ranks
 from multibirth.models.roc import Roc
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum, Start, maximise
-from multibirth.parallel import BLOCK, side_by_side
+from multibirth.parallel import side_by_side
 from multibirth.progress import progress_bar
 from multibirth.refusal import Refusal
 from multibirth.results.terms import Formula
@@ -50,7 +50,7 @@ def bootstrap_tables(sample: Sample, fits: list[Fit], replicates: int, seed: int
     # Each resample has a stream of its own, so it is the same whichever core draws it.
     streams, found = np.random.default_rng(seed).spawn(replicates), list[list[Replicate]]()
     # Small fits spend their time in Python, where threads only hold each other up.
-    each_of = side_by_side if len(sample.scaled) > BLOCK else map
+    each_of = side_by_side if sample.is_large else map
     with progress_bar("resampling", "resamples", replicates) as advance:
         for start in range(0, replicates, AT_ONCE):
             found += filter(None, each_of(of_resample, some := streams[start : start + AT_ONCE]))
@@ -68,7 +68,7 @@ def replicate(resample: Sample, fit: Fit, original: Search | None) -> Replicate:
     objective = likelihood(resample, fit.link)
     if isinstance(objective, Binomial) and fit.method == "firth":
         maximum = maximise(Jeffreys(objective), fit.maximum.coefficients)
-    elif isinstance(objective, Binomial) and not maximum and len(objective.x) > BLOCK:
+    elif isinstance(objective, Binomial) and not maximum and resample.is_large:
         maximum = _near_enough(objective, fit)
     maximum = maximum or supremum(resample, fit.link, start=Start(fit.maximum.coefficients))
     if not maximum.converged:
