@@ -16,7 +16,7 @@ from multibirth.models.inference import Errors
 from multibirth.models.likelihoods import Binomial, Jeffreys, Poisson, Squares
 from multibirth.models.links import IDENTITY, LINKS, LOG, Link
 from multibirth.models.matched import Conditional
-from multibirth.models.maxima import likelihood, null_start, supremum
+from multibirth.models.maxima import likelihood, supremum
 from multibirth.models.mixed import nodes_for
 from multibirth.models.patterns import Patterns
 from multibirth.models.ranks import Ranks
@@ -240,7 +240,7 @@ def fit_by_solver(sample: Sample, link: Link, unpenalised: Maximum | None = None
     method = _method(sample, link, separating)
     objective = _objective(sample, link, method)
     if method in ("firth", "minimum_chi_square"):
-        maximum = maximise(objective, null_start(sample, link, len(maximum.coefficients)))
+        maximum = maximise(objective, sample.null_start(link, len(maximum.coefficients)))
     information = maximum.curvature if sample.design.is_mixed else objective.information(maximum.coefficients)
     if not maximum.converged or np.linalg.cond(information) > 1e13:
         raise Refusal(

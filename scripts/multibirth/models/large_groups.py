@@ -98,7 +98,7 @@ class _Groups:
         eta = of.x @ coefficients
         # Round ends, so that a small step leaves the points where they were.
         low, high = np.floor(eta.min() * 8) / 8, np.floor(eta.max() * 8 + 1) / 8
-        self.scaled = (2 * eta - low - high) / (high - low)
+        self.scaled = (eta - (low + high) / 2) * (2 / (high - low))
         points = chebpts1(_points_needed(of.link, low, high, self.spread))
         self.eta = (low + high + points * (high - low)) / 2
         self.to_series = np.linalg.inv(chebvander(points, len(points) - 1))
@@ -126,10 +126,14 @@ class _Groups:
     def score(self) -> Floats:
         residuals = np.zeros(len(self.scaled))
         for tallies, (_, slope, _) in zip(self.of.tallies, self.records, strict=True):
-            series = self._as_series(slope)
+            # The groups' series differ in little but a shift, so a few mixed in each group's own amounts give them all.
+            amounts, sizes, series = np.linalg.svd(np.nan_to_num(self._as_series(slope)), full_matrices=False)
+            kept = sizes > NEGLIGIBLE * sizes[0]
+            amounts, series = np.ascontiguousarray(amounts[:, kept] * sizes[kept]), series[kept]
 
-            def add(part: Tallies, series: Floats = series) -> None:
-                residuals[part.patterns] += np.einsum("jm,jm->j", part.counts @ series, self._powers(part))
+            def add(part: Tallies, amounts: Floats = amounts, series: Floats = series) -> None:
+                values = np.dot(self._powers(part), series.T)
+                residuals[part.patterns] += np.einsum("jm,jm->j", part.counts @ amounts, values)
 
             side_by_side(add, tallies)
         return np.dot(residuals, self.of.x)

@@ -1,8 +1,5 @@
 """The highest unpenalised likelihood of a model, or of some of its columns."""
 
-import numpy as np
-
-from multibirth.arrays import Floats
 from multibirth.models.likelihoods import Binomial, Poisson, Squares, likelihood_of
 from multibirth.models.links import Link
 from multibirth.models.matched import Conditional
@@ -24,13 +21,6 @@ def likelihood(
         return sample.matched.with_matrix(sample.scaled[:, columns])
     patterns = sample.patterns_of(columns, wider)
     return likelihood_of(patterns.rows_of(sample.scaled, columns), patterns.events, patterns.others, link)
-
-
-def null_start(sample: Sample, link: Link, width: int) -> Floats:
-    start = np.zeros(width)
-    if sample.basis.intercept:
-        start[:1] = link.predictor(sample.events.sum(keepdims=True) / sample.total.sum())
-    return start
 
 
 def supremum(
@@ -59,7 +49,7 @@ def plain_supremum(
     objective = likelihood(sample, link, columns, wider)
     if start is not None and (maximum := maximise(objective, start.coefficients, roughly=True)).converged:
         return maximum
-    at = null_start(sample, link, objective.x.shape[1])
+    at = sample.null_start(link, objective.x.shape[1])
     if isinstance(objective, Binomial) and len(objective.x) > 4 * BLOCK:
         # A fit to some of the patterns lands near, for the price of one pass over them all.
         rough = maximise(objective.thinned(THINNING), at)

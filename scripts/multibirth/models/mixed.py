@@ -25,13 +25,20 @@ def integrated(
     """The likelihood of these columns, for use `near` some coefficients."""
     groups = sample.groups
     is_large = groups.nnz > max(FEWEST_CELLS, FEWEST_A_GROUP * groups.shape[0]) and link.name != "cloglog"
-    if is_large and np.ptp(sample.scaled @ np.bincount(columns, near, sample.scaled.shape[1])) < WIDEST_RANGE:
+    if is_large and _is_narrow(sample, np.bincount(columns, near, sample.scaled.shape[1])):
         return LargeGroups(sample.scaled, columns, sample.tallies, link)
     held = groups.tocoo()
     count = held.data * sample.weight[held.col]
     events = count * sample.is_event[held.col]
     x = sample.scaled[np.ix_(sample.pattern[held.col], columns)]
     return Integrated.of(x, events, count - events, held.row, link, merge)
+
+
+def _is_narrow(sample: Sample, coefficients: Floats) -> bool:
+    """The columns' own ranges mostly settle it, without a pass over the patterns."""
+    return bool(
+        np.abs(coefficients) @ sample.ranges < WIDEST_RANGE or np.ptp(sample.scaled @ coefficients) < WIDEST_RANGE
+    )
 
 
 def with_random_intercept(
@@ -78,8 +85,7 @@ def _usual_shape(sample: Sample, objective: LargeGroups) -> Shape:
     """That of the whole model without the intercept serves every climb, and is the same whichever comes first."""
     if objective.link.name not in sample.shapes:
         every = list(range(sample.scaled.shape[1]))
-        start = np.zeros(len(every))
-        start[0] = objective.link.predictor(sample.events.sum() / sample.total.sum())
+        start = sample.null_start(objective.link, len(every))
         rough = Binomial(sample.scaled, sample.events, sample.others, objective.link)
         top = maximise(rough.thinned(1 + len(rough.x) // BLOCK), start)
         at = start if top.drifting else top.coefficients

@@ -139,7 +139,11 @@ class Population:
         cell, first = group_rows([group, self._kind])
         cells = self.cells[self.cells.columns.intersection(_OF_A_KIND)].take(first).reset_index(drop=True)
         cells[RECORDS] = np.bincount(cell, self.records)
-        units = self.units.merged(cell, first)
+        if self.design.has_robust_errors:
+            units = self.units.merged(cell, first)
+        else:  # no figure of theirs turns on the units
+            ones = np.ones(len(first))
+            units = SamplingUnits.of_records(ones, cells[STRATUM].to_numpy(), cells[RECORDS].to_numpy(), ones > 0)
         return Population(self.analysis, self.counts, cells, self.weight[first], units, self.exclusions), first
 
     @cached_property

@@ -11,6 +11,7 @@ from multibirth.arrays import Flags, Floats, Integers, Values, compact, inner_ra
 from multibirth.counts.table import RECORDS, Counts
 from multibirth.models.basis import Basis, spline_knots
 from multibirth.models.large_groups import Shape, Tallies
+from multibirth.models.links import Link
 from multibirth.models.matched import Conditional
 from multibirth.models.patterns import Patterns
 from multibirth.models.population import Population, numbers
@@ -150,10 +151,12 @@ class Sample(Population):
     def tallies(self) -> tuple[list[Tallies], list[Tallies]]:
         """The events and the others of each group, by pattern."""
 
+        by_cell = (self.groups.tocsc() if self.design.grouping else self.units.by_cell).T
+
         def of(chosen: Flags) -> list[Tallies]:
-            cells = np.flatnonzero(chosen)
-            to_patterns = csr_array((self.weight[cells], (cells, self.pattern[cells])), (len(chosen), len(self.scaled)))
-            return Tallies.in_blocks((self.groups @ to_patterns).T.tocsr())
+            cells = np.flatnonzero(chosen).astype(np.int32)
+            entries = self.weight[cells], (self.pattern[cells].astype(np.int32), cells)
+            return Tallies.in_blocks(csr_array(entries, (len(self.scaled), len(chosen))) @ by_cell)
 
         return of(self.is_event), of(~self.is_event)
 
@@ -187,6 +190,11 @@ class Sample(Population):
         return np.bincount(self.margin(variable).values[variable].astype(int), self.margin(variable).sizes)
 
     @cached_property
+    def ranges(self) -> Floats:
+        """Of the columns of `scaled`."""
+        return np.ptp(self.scaled, axis=0)
+
+    @cached_property
     def quartiles(self) -> Values:
         numeric = [name for name in self.values if name not in self.basis.levels]
         return {name: self.quantiles(name, [0.25, 0.5, 0.75]) for name in numeric}
@@ -197,6 +205,13 @@ class Sample(Population):
         return {
             name: int(np.bincount(each.values[name].astype(int), each.total).argmax()) for name, each in margins.items()
         }
+
+    def null_start(self, link: Link, width: int) -> Floats:
+        """Coefficients that give every record the overall rate."""
+        start = np.zeros(width)
+        if self.basis.intercept:
+            start[:1] = link.predictor(self.events.sum(keepdims=True) / self.total.sum())
+        return start
 
     def columns(self, terms: list[Term]) -> list[int]:
         """The columns of the model that holds only these terms."""
@@ -229,7 +244,8 @@ class Sample(Population):
         """The same records under another model matrix, for a side fit that needs no coefficient names."""
         to_original = np.eye(scaled.shape[1]) if to_original is None else to_original
         other = replace(self, codes={}, shapes={}, scaled=scaled, to_original=to_original)
-        vars(other).update(vars(self) | vars(other))  # with all that has been worked out from the records
+        # With all that has been worked out from the records.
+        vars(other).update({name: each for name, each in vars(self).items() if name not in (*vars(other), "ranges")})
         return other
 
 

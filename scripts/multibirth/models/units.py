@@ -1,7 +1,7 @@
 """Variances and resamples under a survey or cluster design."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -24,7 +24,6 @@ class SamplingUnits:
     draws: Floats  # the like units that each row stands for
     stratum: Integers  # of each row
     together: Floats | float = 1.0  # how many of a cell's records are one delivery's
-    has_a_row_a_cell: bool = False  # in the cells' order, as when each delivery is a unit and all are analysed
 
     @classmethod
     def of_clusters(cls, members: csr_array, stratum: Integers, analysed: Flags, keep_empty: bool) -> Self:
@@ -42,16 +41,16 @@ class SamplingUnits:
         """Twins whose rows cannot be paired still come `together`, and are taken to be alike."""
         ends, own = np.append(0, np.cumsum(analysed)).astype(np.int32), together[analysed]
         members = csr_array((own, np.arange(len(own), dtype=np.int32), ends), (len(analysed), len(own)))
-        return cls(members, records / together, stratum, own, bool(analysed.all()))
+        return cls(members, records / together, stratum, own)
 
     def among(self, cells: Integers | slice) -> Self:
         """For a figure to which the other cells add nothing. Their units stay in the design. A slice is of them all."""
         if isinstance(cells, slice):
             return self
         if len(self.draws) <= BLOCK:
-            return type(self)(self.members[:, cells], self.draws, self.stratum, self._together_in(cells))
+            return replace(self, members=self.members[:, cells], together=self._together_in(cells))
         # The units that have none of these cells are alike, so each stratum needs one row for them.
-        held, strata = self._by_cell[:, cells], len(self.units_by_stratum)
+        held, strata = self.by_cell[:, cells], len(self.units_by_stratum)
         rows, place = renumbered(held.indices)
         members = csc_array((held.data, place, held.indptr), (len(rows) + strata, len(cells))).tocsr()
         draws, stratum = self.draws[rows], self.stratum[rows]
@@ -59,15 +58,11 @@ class SamplingUnits:
         return type(self)(members, np.append(draws, rest), np.append(stratum, range(strata)), self._together_in(cells))
 
     @cached_property
-    def _by_cell(self) -> csc_array:
+    def by_cell(self) -> csc_array:
         return self.members.tocsc()
 
     def merged(self, cell: Integers, first: Integers) -> Self:
         """Once each cell has joined one of fewer, many units are alike, and one row stands for them all."""
-        if self.has_a_row_a_cell:
-            together = self._together_in(first)
-            records = np.bincount(cell, self.draws) * together
-            return self.of_records(together, self.stratum[first], records, np.ones(len(first), bool))
         hashes = np.random.default_rng(0).integers(1 << 64, size=len(first) + len(self.units_by_stratum), dtype="u8")
         cell = compact(cell)
 
