@@ -34,8 +34,8 @@ class Replicate(NamedTuple):
 
 def bootstrap_tables(sample: Sample, fits: list[Fit], replicates: int, seed: int, selection: bool) -> Tables:
     searches = [Search(sample, fit.link, fit) if selection else None for fit in fits]
-    for search in filter(None, searches):
-        search.winner()  # each resample reads from these, and none then writes
+    for search in filter(None, searches if sample.design.is_sampled else []):
+        search.winner()  # each resample reads its design effects from these, and none then writes
     strata = sample.units.strata_in_order(content_of(sample.cells))
 
     def of_resample(random: np.random.Generator) -> list[Replicate]:

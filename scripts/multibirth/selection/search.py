@@ -109,9 +109,10 @@ class Search:
         patterns, whole = self._patterns(terms, columns), self.whole
         if whole and not self.original and len(terms) >= len(self.sample.basis.terms) - 1:
             return whole.within(columns, patterns)
-        start = whole.unpenalised.start_within(columns) if whole else None
         if parent:
             start = parent.maximum.start_within([parent.columns.index(column) for column in columns])
+        else:
+            start = whole.unpenalised.start_within(columns) if whole else None
         return supremum(self.sample, self.link, columns, start, patterns)
 
     def _patterns(self, terms: list[Term], columns: list[int]) -> Patterns:
