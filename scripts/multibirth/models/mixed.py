@@ -11,6 +11,7 @@ from multibirth.models.links import Link
 from multibirth.models.quadrature import NODES, Integrated
 from multibirth.models.sample import Sample
 from multibirth.models.solver import Maximum, Start, maximise
+from multibirth.numbering import group_rows
 from multibirth.parallel import BLOCK
 
 FIRST_SPREAD = 0.6
@@ -30,8 +31,9 @@ def integrated(
     held = groups.tocoo()
     count = held.data * sample.weight[held.col]
     events = count * sample.is_event[held.col]
-    x = sample.scaled[np.ix_(sample.pattern[held.col], columns)]
-    return Integrated.of(x, events, count - events, held.row, link, merge)
+    row, first = group_rows(sample.codes_of(columns))
+    x = np.ascontiguousarray(sample.scaled[:, columns][first])
+    return Integrated.of(x, row[sample.pattern[held.col]], events, count - events, held.row, link, merge)
 
 
 def _is_narrow(sample: Sample, coefficients: Floats) -> bool:

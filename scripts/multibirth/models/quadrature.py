@@ -37,20 +37,22 @@ class Integrated:
     tolerance: float = 1e-6  # the nodes move with the parameters, so the score is not exact
 
     @classmethod
-    def of(cls, x: Floats, events: Floats, others: Floats, group: Integers, link: Link, merge: bool = True) -> Self:
-        """With `merge`, groups whose records are alike are taken once."""
-        cell, first = group_rows([group, *x.T])
-        x, group, events, others = x[first], group[first], np.bincount(cell, events), np.bincount(cell, others)
+    def of(
+        cls, x: Floats, row: Integers, events: Floats, others: Floats, group: Integers, link: Link, merge: bool = True
+    ) -> Self:
+        """Each cell has a `row` of `x`. With `merge`, groups that are alike are taken once."""
+        cell, first = group_rows([group, row])
+        row, group, events, others = row[first], group[first], np.bincount(cell, events), np.bincount(cell, others)
         content = np.arange(group.max() + 1, dtype=np.uint64)
         if merge:
             content[:] = 0
-            np.add.at(content, group, combine([*x.T, events, others]).view(np.uint64))
+            np.add.at(content, group, combine([row, events, others]).view(np.uint64))
         kind, example = group_rows([content])
         kept = np.flatnonzero(example[kind[group]] == group)
         kept = kept[np.argsort(kind[group[kept]], kind="stable")]
         copies = np.bincount(kind).astype(float)
         return cls(
-            x[kept], events[kept], others[kept], kind[group[kept]], copies, link, NODES[1.0], np.zeros(len(copies))
+            x[row[kept]], events[kept], others[kept], kind[group[kept]], copies, link, NODES[1.0], np.zeros(len(copies))
         )
 
     def __call__(self, parameters: Floats) -> Point:
@@ -93,16 +95,22 @@ class Integrated:
 
         ones = np.ones(len(own))
         values, posterior = posterior_of(by_group(ones, value) + log_weights[groups])
-        scores = np.stack([*(by_group(column, slope) for column in x.T), by_group(ones, slope) * nodes], axis=-1)
-        mean = np.einsum("gk,gkp->gp", posterior, scores)
+        weight, of_shift = posterior * copies[:, None], by_group(ones, slope)
+        # Each parameter's score, by group and node, less its mean over the nodes.
+        usual = np.einsum("ck,ck->c", slope, posterior[own])
+        slope -= usual[:, None]
+        deviations = np.empty((x.shape[1] + 1, *nodes.shape))
+        for deviation, column in zip(deviations, x.T, strict=False):
+            deviation[:] = by_group(column, slope)
+        of_spread = np.einsum("gk,gk->g", of_shift * nodes, posterior)
+        deviations[-1] = of_shift * nodes - of_spread[:, None]
         # Louis's identity: the expected curvature given the intercepts, less the variance of the score.
-        weight = posterior * copies[:, None]
         bend *= weight[own]
-        cross = (bend * at_cells).sum(axis=1) @ x
+        cross = np.dot(np.einsum("ck,ck->c", bend, at_cells), x)
         expected = np.block([[(x.T * bend.sum(axis=1)) @ x, cross[:, None]], [cross, (bend * at_cells**2).sum()]])
-        deviations = (scores - mean[:, None]).reshape(-1, len(expected))
-        variance = gram(deviations, weight.ravel())
-        return Point(float(copies @ values), copies @ mean, expected - variance)
+        variance = gram(deviations.reshape(len(expected), -1).T, weight.ravel())
+        score = np.append(np.dot(usual * copies[own], x), copies @ of_spread)
+        return Point(float(copies @ values), score, expected - variance)
 
 
 def group_modes(terms: Callable[[Floats], list[Floats]], modes: Floats, spread: float) -> tuple[Floats, Floats]:

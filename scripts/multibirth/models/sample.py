@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from multibirth.arrays import Flags, Floats, Integers, Values, compact, inner_range, quantiles
@@ -168,7 +169,17 @@ class Sample(Population):
         """Those that these columns tell apart. They are found sooner among the patterns of a `wider` model."""
         if not self.codes:
             return self.patterns
-        return (wider or self.patterns).of({name for column in columns for name in self.basis.names[column].variables})
+        return (wider or self.patterns).of(self._variables_of(columns))
+
+    def codes_of(self, columns: list[int]) -> list[NDArray]:
+        """What tells the patterns apart in these columns."""
+        if not self.codes:
+            return list(self.scaled.T[columns])
+        variables = self._variables_of(columns)
+        return [np.zeros(len(self.scaled), np.int8), *(each for name, each in self.codes.items() if name in variables)]
+
+    def _variables_of(self, columns: list[int]) -> set[str]:
+        return {name for column in columns for name in self.basis.names[column].variables}
 
     def margin(self, *variables: str) -> Margin:
         def work_out() -> Margin:

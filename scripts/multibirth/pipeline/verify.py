@@ -70,9 +70,7 @@ def _differences(outputs: Outputs) -> Iterator[str]:
     compared = [name for name in texts if not changed or (name in made and Path(name).stem not in changed)]
     # A random intercept's estimates are as exact as its quadrature, and each release may stop elsewhere within that.
     is_mixed = bool(changed and kind == "study" and recorded["study"].get("random_intercept"))
-    is_settled = is_mixed or (
-        release in UNSETTLED and kind == "study" and not _is_ordinary(recorded["study"])
-    )
+    is_settled = is_mixed or (release in UNSETTLED and kind == "study" and not _is_ordinary(recorded["study"]))
     tolerance = 1e-3 if is_mixed else 1e-6
     for name in compared:
         columns = SETTLED.get(Path(name).stem, "").split() if is_settled else None
