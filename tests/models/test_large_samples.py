@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 import multibirth
 from multibirth import parallel
 from multibirth.arrays import MANY_ROWS
-from multibirth.models import mixed, profile
+from multibirth.models import mixed
 from multibirth.models.large_groups import LargeGroups
+from multibirth.models.sample import Sample
 from multibirth.models.units import SamplingUnits
 from multibirth.numbering import Numbering, group_rows
 from multibirth.selection import bootstrap
@@ -76,6 +77,26 @@ def test_marginal_effects_average_over_every_record(large):
     slope = (fit.predict(table.assign(age=table["age"] + 1e-3)) - fit.predict(table)).mean() / 1e-3
     np.testing.assert_allclose(found["estimate"].iloc[[2, 3]], [risk["b"] - risk["a"], risk["c"] - risk["a"]], 1e-6)
     assert found["estimate"].iloc[0] == pytest.approx(slope, rel=1e-4)
+
+
+@pytest.mark.parametrize("name", ["age", "bmi"])
+def test_each_spline_check_has_the_spare_columns_to_itself(large, name):
+    table, tables = large
+    first, second, third, last = np.quantile(table[name], [0.05, 0.35, 0.65, 0.95])
+    curve = f"cr({name}, knots=[{second}, {third}], lower_bound={first}, upper_bound={last}, constraints='center')"
+    straight, curved = (glm(table, each, "logit").fit(tol=1e-12) for each in (MODEL, MODEL.replace(name, curve)))
+    (found,) = tables["spline_checks"].query("variable == @name")["statistic"]
+    assert found == pytest.approx(straight.deviance - curved.deviance, abs=1e-4)
+
+
+@pytest.mark.parametrize(("name", "groups"), [("calibration", 10), ("binned_residuals", 40)])
+def test_groups_of_risk_are_the_records_own_quantiles(large, name, groups):
+    table, tables = large
+    table = table.assign(chance=glm(table, MODEL, "probit").fit(tol=1e-12).predict(table))
+    expected = table.groupby(pd.qcut(table["chance"], groups)).agg({"y": "sum", "chance": "mean"})
+    found = tables[name].query("link == 'probit'")
+    np.testing.assert_array_equal(found["events"], expected["y"])
+    np.testing.assert_allclose(found["predicted"], expected["chance"], rtol=1e-5)
 
 
 def test_the_quantile_plot_keeps_its_ends_and_leaves_no_gap(large):
@@ -160,6 +181,8 @@ def test_no_file_depends_on_the_number_of_cores_or_on_the_command(tmp_path, monk
     files = [*one.glob("results/*/*.csv"), *one.glob("results/*/private/*.parquet"), *one.glob("reports/*.html")]
     differing = [path.name for path in files if path.read_bytes() != (several / path.relative_to(one)).read_bytes()]
     assert len(files) > 30 and differing == []
+    # Its methods credit no library with a fit that it did not make.
+    assert "Seabold" not in next(one.glob("reports/*.html")).read_text()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -206,7 +229,7 @@ def test_firths_limits_in_a_large_separated_sample_are_those_found_by_bracketing
     keys, columns = {"links": ["logit"], "selection": False}, ["conf_low", "conf_high", "statistic"]
     found = analyse_plain(tmp_path, table, MODEL, **keys)
     assert found["models"]["method"][0] == "firth" and found["models"]["patterns"][0] > parallel.BLOCK
-    monkeypatch.setattr(profile, "_is_large", lambda _: False)
+    monkeypatch.setattr(Sample, "is_large", False)
     expected = analyse_plain(tmp_path, table, MODEL, **keys)
     np.testing.assert_allclose(found["coefficients"][columns], expected["coefficients"][columns], rtol=1e-5)
 

@@ -1,5 +1,5 @@
 rule fit_link:
-    """Fit one model under one link: by statsmodels' GLM, or by Firth's or a conditional likelihood where it must."""
+    """Fit one model under one link: by statsmodels' GLM, or by our own solver where that lacks the method or the speed."""
     input:
         counts=rules.count_records.output.counts,
     output:
