@@ -128,7 +128,8 @@ def crude_odds_ratios(sample: Sample) -> pd.DataFrame:
     """Each variable alone, on the same records and under the same design."""
     tables = []
     for variable in sample.basis.variables:
-        fit = (fit_by_solver if sample.is_large else fit_model)(sample.alone(variable), LOGIT)
+        alone = sample.alone(variable)
+        fit = fit_by_solver(alone, LOGIT) if sample.is_large else fit_model(alone, LOGIT)
         table = effects(fit, ThinCells.of(fit.sample))
         table = table[["term", "level", "odds_ratio", "odds_ratio_low", "odds_ratio_high", "p_value", "thin"]]
         tables.append(table.assign(method=fit.method).add_prefix("crude_"))

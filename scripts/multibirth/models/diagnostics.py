@@ -23,6 +23,7 @@ PLOT_GRID = 150
 
 Columns = dict[str, Any]
 LISTED_AT_ONCE = 100_000  # beside the drawing, each of NumPy's calls waits for the GIL, so they must be few
+LARGEST_PLOTTED = 1e37  # single precision holds it, and serves a figure
 PLOTTED = ("linear_predictor", "jackknife", "std_deviance", "cook", "leverage")
 
 
@@ -38,7 +39,7 @@ def influence_tables(fit: Fit) -> Tables:
     def of_block(block: slice) -> list[tuple[str, float, float, int]]:
         records = record_diagnostics(fit, naive, block)
         for name in PLOTTED:
-            plotted[name][block] = records[name]
+            plotted[name][block] = records[name].clip(-LARGEST_PLOTTED, LARGEST_PLOTTED)
         return _beyond_thresholds(records, 2 * len(naive) / len(sample.scaled))
 
     rows = []

@@ -176,12 +176,10 @@ class Fit:
     def _sandwich(self) -> Sandwich | None:
         if self.link.is_binomial and not self.sample.design.has_robust_errors:
             return None
-        scores, units = (
-            scores_of(self.sample, self.link, self.sample.scaled, self.maximum.coefficients),
-            self.sample.units,
-        )
+        sample, units = self.sample, self.sample.units
+        scores = scores_of(sample, self.link, sample.scaled, self.maximum.coefficients)
         scores = replace(scores, whole_information=np.linalg.inv(self.naive_covariance))
-        covariance = robust_covariance(self.sample, self.link, scores, self.naive_covariance)
+        covariance = robust_covariance(sample, self.link, scores, self.naive_covariance)
         return Sandwich(covariance, FewUnits.of(units, scores), FewEvents.of(units, scores))
 
     def errors(self, gradients: Floats) -> Errors:

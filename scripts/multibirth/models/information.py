@@ -31,9 +31,8 @@ def clustering(sample: Sample, link: Link, whole: Maximum) -> Clustering | None:
     if sample.design.criterion != "QIC":
         return None
     information = likelihood(sample, link).information(whole.coefficients)
-    return Clustering(
-        information, score_variance(sample, link, scores_of(sample, link, sample.scaled, whole.coefficients))
-    )
+    scores = scores_of(sample, link, sample.scaled, whole.coefficients)
+    return Clustering(information, score_variance(sample, link, scores))
 
 
 def clustering_of(fit: Fit) -> Clustering | None:

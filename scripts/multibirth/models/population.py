@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -21,7 +21,7 @@ from multibirth.study.analysis import Analysis
 from multibirth.study.design import Design
 
 _OF_A_KIND = [EVENT, SHARE, BABIES, STRATUM, SET_SIZE]
-FEWEST_CELLS_A_VALUE = 100
+FEWEST_CELLS_A_VALUE = 100  # for what is summed by value to be worth keeping
 Kept = TypeVar("Kept")
 
 
@@ -118,9 +118,11 @@ class Population:
     def outcomes_of(self, variable: str, weighted: bool = False) -> Floats:
         """The non-events and events that have each of its distinct values."""
         values, place = self.distinct(variable)
-        return self._kept(
-            ("outcomes", variable, weighted), lambda: self.outcomes_by(place, len(values), weighted=weighted)
-        )
+        work_out = partial(self.outcomes_by, place, len(values), weighted=weighted)
+        return self._kept(("outcomes", variable, weighted), work_out) if self._has_few_values(variable) else work_out()
+
+    def _has_few_values(self, variable: str) -> bool:
+        return len(self.distinct(variable).values) < len(self.cells) / FEWEST_CELLS_A_VALUE
 
     def coarsened(self, group: Integers, variable: str | None = None) -> tuple["Population", Integers]:
         """For figures that turn only on a group, the outcome and the number born. With each of its cells' group.
@@ -128,7 +130,7 @@ class Population:
         Groups that follow from one `variable` are made from its values' cells, which are found only once.
         """
         population = self
-        if variable and len(self.distinct(variable).values) < len(self.cells) / FEWEST_CELLS_A_VALUE:
+        if variable and self._has_few_values(variable):
             population, first = self._kept(("cells", variable), lambda: self._merged(self.distinct(variable).place))
             group = group[first]
         population, first = population._merged(group)

@@ -28,7 +28,7 @@ SPARE_COLUMNS = 2  # for the check of a spline, which would otherwise copy the w
 
 
 class Margin(NamedTuple):
-    """The patterns, merged where they agree in a few variables."""
+    """The patterns, merged where they agree in a few variables, if that at least halves them."""
 
     place: Integers  # of each pattern among these
     values: Values
@@ -184,6 +184,9 @@ class Sample(Population):
     def margin(self, *variables: str) -> Margin:
         def work_out() -> Margin:
             place, first = group_rows(self.codes.get(name, self.values[name]) for name in variables)
+            if 2 * len(first) > len(place):  # a copy for each finely measured variable would outweigh the matrix
+                own = {name: self.values[name] for name in variables}
+                return Margin(np.arange(len(place), dtype=np.int32), own, self.total, self.unweighted)
             values, place = {name: self.values[name][first] for name in variables}, compact(place)
             return Margin(
                 place, values, np.bincount(place, self.total), self.outcomes_by(place.take(self.pattern), len(first))
@@ -241,13 +244,12 @@ class Sample(Population):
         """The same records under the model that holds one variable."""
         basis = replace(self.basis, terms=[(variable,)], aliases={})
         # Matched sets refer to the patterns as they are; otherwise fewer patterns make a faster fit.
-        merged, values = self.margin(variable)[:2]
-        if self.matched:
-            merged, values = np.arange(len(self.scaled)), {variable: self.values[variable]}
+        merged, first = group_rows([np.arange(len(self.scaled)) if self.matched else self.codes[variable]])
+        values = {variable: self.values[variable][first]}
         scaled, to_original = standardise(basis.matrix(values), basis.intercept)
         own = replace(self, values=values, codes={}, shapes={}, basis=basis, scaled=scaled, to_original=to_original)
         if self.matched or self.design.is_mixed:
-            return replace(own, pattern=merged[self.pattern].astype(np.intp))
+            return replace(own, pattern=merged[self.pattern])
         coarse, pattern = self.coarsened(merged.take(self.pattern), variable)
         return replace(own, cells=coarse.cells, weight=coarse.weight, units=coarse.units, pattern=pattern)
 

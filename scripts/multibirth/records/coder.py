@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -139,8 +140,8 @@ class Coder:
         return coded | {ELIGIBLE: eligible, FILTER: removed_by}
 
     @contextmanager
-    def _unreported(self) -> Iterator[None]:
-        reported, self._rows = self._rows, replace(self._rows, problems=None)
+    def _unreported(self, may_give_up: bool = False) -> Iterator[None]:
+        reported, self._rows = self._rows, replace(self._rows, problems=Problems() if may_give_up else None)
         yield
         self._rows = reported
 
@@ -163,7 +164,7 @@ class Coder:
             return (values >= rule.range[0]) & (values <= rule.range[1])
         known = meanings({1.0: rule.keep, 0.0: rule.drop}, [])
 
-        def verdict(word: str, column: Column) -> float | Fault:
+        def verdict(column: Column, word: str) -> float | Fault:
             listed = look_up(known, word, column)
             if listed is not None and not np.isnan(listed):
                 return listed
@@ -172,10 +173,8 @@ class Coder:
             lines = f"{extended('keep', rule.keep, word)}  or  {extended('drop', rule.drop, word)}"
             return Fault(f"{quoted(word)} is neither kept nor dropped.", f"Correct it, or add to its filter:  {lines}")
 
-        return (
-            self._rows.values(rule.column or "", lambda cells: read_words(cells, lambda w: verdict(w, cells)), among)
-            == 1
-        )
+        verdicts = self._rows.values(rule.column or "", lambda cells: read_words(cells, partial(verdict, cells)), among)
+        return verdicts == 1
 
     def _numbers(self, column: str, among: Flags, for_formula: str = "") -> Floats:
         """A column that is also a variable is read with that variable's missing codes and notation."""
@@ -267,7 +266,7 @@ class Coder:
             return self._rows.values(column, lambda cells: self._dates.read(cells, missing), among)
         if self.coding.records.time:
             return self._numbers(column, among)
-        with self._unreported():  # a key that we chose may be no number, and then orders nothing
+        with self._unreported(may_give_up=True):  # a key that we chose may be no number, and then orders nothing
             return self._numbers(column, among)
 
     def _of_the_baby(self, babies: Babies, eligible: Flags) -> dict[str, np.ndarray]:

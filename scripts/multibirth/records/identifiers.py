@@ -23,9 +23,8 @@ def read_identifiers(column: Column, key: str, role: str) -> Reading:
     is_worded = ~pc.ascii_is_decimal(words).to_numpy(zero_copy_only=False)
     if is_worded.any():
         worded = _tidied(words.filter(is_worded))
-        is_faulty[is_worded] = pc.is_in(worded, _PLACEHOLDERS).to_numpy(zero_copy_only=False) | matches(
-            worded, _MANGLED
-        )
+        is_placeholder = pc.is_in(worded, _PLACEHOLDERS).to_numpy(zero_copy_only=False)
+        is_faulty[is_worded] = is_placeholder | matches(worded, _MANGLED)
         words = pc.replace_with_mask(words, is_worded, worded)
     if column.unknown:
         is_faulty |= column.among(column.unknown)
