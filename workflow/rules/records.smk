@@ -42,5 +42,4 @@ rule count_records:
         **session.settings("sources", "coding", "has_study_file"),
     run:
         with job(log, "counting"):
-            session.load_ahead()
             steps.records.count_records(input.parts, params.sources, params.coding, params.has_study_file, output)

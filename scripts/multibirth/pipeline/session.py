@@ -12,7 +12,7 @@ from typing import Any
 import snakemake.benchmark
 from filelock import FileLock, Timeout
 
-from multibirth.loading import load_ahead, load_during
+from multibirth.loading import allow_loading_ahead, load_during
 from multibirth.pipeline import receipts
 from multibirth.pipeline.choice import answers_in, chosen_studies
 from multibirth.pipeline.failures import causes, failed_here, failed_logs, failure_message
@@ -22,10 +22,10 @@ from multibirth.pipeline.interrupt import STOPPED, stop_on_interrupt, was_interr
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.plan import Plan
 from multibirth.pipeline.process import tune_process
+from multibirth.pipeline.steps import AFTER_COUNTING
 from multibirth.refusal import Refusal, cause
 
 Wildcards = Any
-LATER_STEPS = ("multibirth.pipeline.steps.statistics", "multibirth.pipeline.steps.report")  # than the counting
 
 
 class Session:
@@ -42,7 +42,7 @@ class Session:
             for plan in self.plans.values():
                 plan.guard()
                 # Here, so that a file that cannot be read is refused before any work. Only a new one takes long.
-                load_during(partial(plan.checksum, []), "multibirth.pipeline.steps.records", *LATER_STEPS)
+                load_during(partial(plan.checksum, []), "multibirth.pipeline.steps.records", *AFTER_COUNTING)
 
     def plan(self, wildcards: Wildcards) -> Plan:
         if wildcards.study not in self.plans:
@@ -69,13 +69,9 @@ class Session:
             receipts.refuse_to_overwrite(outputs.exports)
         return outputs.shared("html").as_posix()
 
-    def load_ahead(self) -> None:
-        """Unless this process is one job on a cluster, which holds no lock."""
-        if self.locks:
-            load_ahead(*LATER_STEPS)
-
     def start(self) -> None:
         stop_on_interrupt()
+        allow_loading_ahead()
         for name in self.plans:
             self.locks.append(FileLock(MEMORY / f"{digest(name)}.lock"))
             try:

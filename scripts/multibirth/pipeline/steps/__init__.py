@@ -7,6 +7,8 @@ from types import ModuleType
 
 from multibirth.loading import loaded
 
+AFTER_COUNTING = (f"{__name__}.statistics", f"{__name__}.report")
+
 
 def __getattr__(name: str) -> ModuleType:
     if name not in ("records", "statistics", "audit", "report", "export", "replication"):

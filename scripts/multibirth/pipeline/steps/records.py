@@ -5,8 +5,10 @@ from pathlib import Path
 
 from multibirth.counts.merge import merge_parts
 from multibirth.counts.tally import Part, tally_file
+from multibirth.loading import load_ahead
 from multibirth.pipeline.fingerprints import MEMORY, checksum, identifier_key
 from multibirth.pipeline.handover import write_counts
+from multibirth.pipeline.steps import AFTER_COUNTING
 from multibirth.records.sources import Source
 from multibirth.refusal import Refusal
 from multibirth.study.coding import Coding
@@ -25,6 +27,7 @@ def count_records(
     paths = list(map(Path, parts))
     for outdated in set(paths[0].parent.glob("*.part")) - set(paths):
         outdated.unlink()
+    load_ahead(*AFTER_COUNTING)
     # A file with problems is read again, for the message.
     read = [
         Part.read(path) or tally_file(source, coding, identifier_key())
