@@ -1,5 +1,8 @@
 """The short cuts that only many patterns take, against the long way round on the records themselves."""
 
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -207,6 +210,22 @@ def test_hashes_that_arrive_in_pieces_are_numbered_as_pandas_numbers_them_at_onc
     expected, distinct = pd.factorize(hashes)
     np.testing.assert_array_equal(np.concatenate([numbering(piece) for piece in pieces]), expected)
     assert len(numbering) == len(distinct)
+
+
+def test_a_ranked_resample_is_freed_without_the_garbage_collector(tmp_path, monkeypatch):
+    made = []
+
+    def watched(resample, *others, usual=bootstrap.replicate):
+        made.append(weakref.ref(resample.patterns))
+        return usual(resample, *others)
+
+    monkeypatch.setattr(bootstrap, "replicate", watched)
+    gc.disable()
+    try:
+        analyse_plain(tmp_path, register(6000), MODEL, links=["logit"], bootstrap={"replicates": 20})
+        assert len(made) == 20 and not any(each() for each in made)
+    finally:
+        gc.enable()
 
 
 def test_work_shared_among_cores_keeps_its_order_may_nest_and_passes_on_a_fault():

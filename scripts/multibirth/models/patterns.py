@@ -19,7 +19,7 @@ class Patterns:
     first: Integers | None  # the first of the sample's own patterns in each of these. None if they are its own
     events: Floats
     others: Floats
-    _but_one: dict[tuple[str, ...], "Patterns"] = field(default_factory=dict, repr=False)
+    _but_one: dict[tuple[str, ...], "Patterns | None"] = field(default_factory=dict, repr=False)
 
     def of(self, variables: set[str]) -> "Patterns":
         """Merged where only other variables part them."""
@@ -27,19 +27,20 @@ class Patterns:
         if len(codes) == len(self.codes) or len(self.events) < FEWEST_WORTH_MERGING:
             return self
         if self.first is not None or len(codes) < len(self.codes) - 1:
-            return self._merged(codes)
+            return self._merged(codes) or self
         # The tests of terms, the marginal effects and the ranking all ask for these, under each link.
         if (key := tuple(codes)) not in self._but_one:
             self._but_one[key] = self._merged(codes)
-        return self._but_one[key]
+        return self._but_one[key] or self
 
-    def _merged(self, codes: dict[str, Integers]) -> "Patterns":
+    def _merged(self, codes: dict[str, Integers]) -> "Patterns | None":
+        """None if few would merge. To keep `self` would make a cycle, which outlives its resample."""
         size = len(self.events)
         if math.prod(int(each.max()) + 1 for each in codes.values()) > SPARSEST * size:
-            return self
+            return None
         group, first = group_rows(codes.values() or [np.zeros(size, np.int8)])
         if len(first) > MOST_LEFT * size:
-            return self
+            return None
         return Patterns(
             {name: each.take(first) for name, each in codes.items()},
             first if self.first is None else self.first.take(first),

@@ -129,12 +129,21 @@ class Population:
 
         Groups that follow from one `variable` are made from its values' cells, which are found only once.
         """
-        population = self
-        if variable and self._has_few_values(variable):
-            population, first = self._kept(("cells", variable), lambda: self._merged(self.distinct(variable).place))
-            group = group[first]
-        population, first = population._merged(group)
-        return population, group[first].astype(np.intp)
+        population, first = self._by_value(variable) if variable else (self, slice(None))
+        population, own = population._merged(group[first])
+        return population, group[first][own].astype(np.intp)
+
+    def _by_value(self, variable: str) -> tuple["Population", Integers | slice]:
+        def work_out() -> tuple["Population", Integers] | None:
+            # Where units have many records, a variable of many values leaves nearly all of them unlike.
+            kinds = float(len(self.distinct(variable).values)) ** min(
+                self.units.members.nnz / len(self.units.draws), 20
+            )
+            is_worthwhile = kinds < len(self.units.draws) or not self.design.has_robust_errors
+            return self._merged(self.distinct(variable).place) if is_worthwhile else None
+
+        merged = self._kept(("cells", variable), work_out) if self._has_few_values(variable) else None
+        return merged or (self, slice(None))
 
     def _merged(self, group: Integers) -> tuple["Population", Integers]:
         """With the first of the cells that each of its own stands for."""

@@ -77,13 +77,15 @@ class SamplingUnits:
         numbering = Numbering()
         kind = np.concatenate([numbering(hash_of(units)) for units in blocks(len(self.draws), 2 * BLOCK)])
         examples = first_of_each(kind)
-        members = self.members[examples]
-        entries = (members.data.astype(float), cell.take(members.indices).astype(np.int32), members.indptr)
+        members, is_whole = self.members[examples], self.members.dtype.kind == "i"
+        # Wide enough for the sum of any unit's records.
+        wide = compact(members.data.sum(keepdims=True, dtype=np.int64)).dtype if is_whole else float
+        entries = (members.data.astype(wide), cell.astype(np.int32)[members.indices], members.indptr)
         members = csr_array(entries, (len(examples), len(first)))
         members.sum_duplicates()
         draws = np.zeros(len(examples))
         np.add.at(draws, kind, self.draws)
-        if self.members.dtype.kind == "i":
+        if is_whole:
             members.data = compact(members.data)
         return type(self)(members, draws, self.stratum[examples], self._together_in(first))
 

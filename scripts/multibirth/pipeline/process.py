@@ -26,7 +26,7 @@ def tune_process() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"
     threadpool_limits(1, "blas")  # Snakemake's own command has loaded NumPy already
     # Most objects here are imported modules. Sweeping them for garbage, above all at exit, takes a fifth of a run.
-    gc.set_threshold(500_000)
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     # A thread that runs Python would otherwise keep the others waiting 5 ms after each of NumPy's short calls.
     sys.setswitchinterval(0.0002)
