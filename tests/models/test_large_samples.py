@@ -141,6 +141,15 @@ def test_a_cluster_may_have_more_like_records_than_a_byte_counts(tmp_path):
     np.testing.assert_allclose(found, expected * np.sqrt(sites / (sites - 1)), rtol=1e-6)
 
 
+def test_a_clusters_few_records_in_each_cell_may_add_up_to_more_than_a_byte_counts(tmp_path):
+    table = register(12_000).query("town != 'c'")
+    found = analyse_plain(tmp_path, table, "bmi", cluster="site", links=["logit"])["rates"]["std_error"][0]
+    totals, sites = (table["y"] - table["y"].mean()).groupby(table["site"]).sum(), table["site"].nunique()
+    assert table["site"].value_counts().max() > 256
+    # The correction for few clusters adds a little.
+    assert found == pytest.approx(np.sqrt(totals @ totals * sites / (sites - 1)) / len(table), rel=0.05)
+
+
 @pytest.mark.parametrize("spread", [0, 0.5])
 def test_large_groups_give_what_the_quadrature_of_every_cell_does(tmp_path, monkeypatch, spread):
     table, made = register(26_000, seed=3, spread=spread).query("town != 'c'"), []
