@@ -222,4 +222,4 @@ def test_thinned_plots_keep_every_extreme_residual(tmp_path):
     extreme = every[np.abs(every) > 2]
     assert len(drawn) < 1000 < 2 * len(extreme)
     assert np.abs(extreme[:, None] - drawn).min(axis=1).max() < np.ptp(every) / 150
-    assert (drawn.min(), drawn.max()) == pytest.approx((every.min(), every.max()), 1e-7)
+    assert (drawn.min(), drawn.max()) == (np.float32(every.min()), np.float32(every.max()))

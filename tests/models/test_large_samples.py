@@ -106,7 +106,7 @@ def test_the_quantile_plot_keeps_its_ends_and_leaves_no_gap(large):
     _, tables = large
     every = tables["private/diagnostics"].query("link == 'logit'")["std_deviance"].to_numpy()
     drawn = np.sort(tables["private/diagnostic_points"].query("link == 'logit' and panel == 'quantiles'")["y"])
-    assert len(every) > MANY_ROWS and (drawn[0], drawn[-1]) == pytest.approx((every.min(), every.max()), 1e-7)
+    assert len(every) > MANY_ROWS and (drawn[0], drawn[-1]) == (np.float32(every.min()), np.float32(every.max()))
     assert np.abs(every[::50, None] - drawn).min(axis=1).max() < np.ptp(every) / 75
 
 

@@ -64,10 +64,13 @@ def coding_of(*files, records=None, **keys):
     return validate(Coding, content | keys, "study.yaml")
 
 
-def counts_of(coding, base=Path(), key=KEY, has_study_file=True):
-    return merge_parts(
-        [tally_file(source, coding, key) for source in find_sources(coding, base)], coding, has_study_file
-    ).deliveries
+def study_counts_of(coding, base=Path(), key=KEY, has_study_file=True):
+    parts = [tally_file(source, coding, key) for source in find_sources(coding, base)]
+    return merge_parts(parts, coding, has_study_file)
+
+
+def counts_of(*arguments, **keys):
+    return study_counts_of(*arguments, **keys).deliveries
 
 
 def count(*files, **keys):

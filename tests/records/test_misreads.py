@@ -17,13 +17,9 @@ from odf.opendocument import load
 from odf.table import TableCell, TableRow
 
 import multibirth
-from multibirth.counts.merge import merge_parts
 from multibirth.counts.table import EVENT, RECORDS, cases_of, known_of
-from multibirth.counts.tally import tally_file
-from multibirth.records.sources import find_sources
 from records.made_registers import (
     HEADINGS,
-    KEY,
     coding_of,
     count,
     count_ordinary,
@@ -31,6 +27,7 @@ from records.made_registers import (
     expected,
     read_column,
     refusal,
+    study_counts_of,
     tallied,
     write_csv,
 )
@@ -346,7 +343,7 @@ def test_a_babys_outcome_is_read_after_any_number_of_stray_words(tmp_path):
         variables={"index": {}},
         babies={"outcomes": {"death": outcome}},
     )
-    babies = merge_parts([tally_file(source, coding, KEY) for source in find_sources(coding, tmp_path)], coding).babies
+    babies = study_counts_of(coding).babies
     assert [babies.cells[RECORDS] @ babies.cells[each("death")] for each in (known_of, cases_of)] == [20, 10]
 
 

@@ -130,8 +130,9 @@ class Population:
         Groups that follow from one `variable` are made from its values' cells, which are found only once.
         """
         population, first = self._by_value(variable) if variable else (self, slice(None))
-        population, own = population._merged(group[first])
-        return population, group[first][own].astype(np.intp)
+        group = group[first]
+        population, first = population._merged(group)
+        return population, group[first].astype(np.intp)
 
     def _by_value(self, variable: str) -> tuple["Population", Integers | slice]:
         def work_out() -> tuple["Population", Integers] | None:
@@ -160,7 +161,7 @@ class Population:
     @cached_property
     def _kind(self) -> Integers:
         held = [self.cells[name].to_numpy() for name in _OF_A_KIND if name in self.cells and name != EVENT]
-        return compact(group_rows([self.is_event, *(each for each in [self.weight, *held] if np.ptp(each))])[0])
+        return compact(group_rows([self.is_event, self.weight, *held])[0])
 
     def variance(self, influence: Floats) -> float:
         """Of an estimate, given the influence on it of one record in each cell, before its weight."""

@@ -33,10 +33,8 @@ class RiskBands:
     @classmethod
     def of(cls, fit: Fit) -> Self:
         sample, (scores, place) = fit.sample, fit.ranks
-        held, counts = (
-            np.bincount(place, sample.total),
-            (CALIBRATION_GROUPS, np.clip(sample.n**0.5, 2, MAX_RESIDUAL_BINS)),
-        )
+        held = np.bincount(place, sample.total)
+        counts = (CALIBRATION_GROUPS, np.clip(sample.n**0.5, 2, MAX_RESIDUAL_BINS))
         cuts = [np.unique(quantiles(scores, held, np.linspace(0, 1, int(count) + 1)))[1:-1] for count in counts]
         of_score = renumbered(np.searchsorted(np.union1d(*cuts), scores))[1].astype(np.int8)
         deciles, bins = (renumbered(np.searchsorted(each, scores[first_of_each(of_score)]))[1] for each in cuts)
