@@ -133,8 +133,8 @@ def test_a_difference_between_statsmodels_and_our_solver_stops_the_run(fault, tm
 
 
 def test_the_reported_estimates_are_statsmodels_own_from_its_own_start(tmp_path, monkeypatch):
-    def marked(sample, link, x, unmarked=glm.fit_glm):
-        result = unmarked(sample, link, x)
+    def marked(model, unmarked=glm.fit_glm):
+        result = unmarked(model)
         result.params[1] += 3e-7
         return result
 

@@ -9,6 +9,7 @@ rule compare_rates:
         "results/{study}/logs/compare_rates.log",
     benchmark:
         "results/{study}/logs/compare_rates.tsv"
+    priority: 1
     resources:
         mem_mb=4000,
         runtime=30,
@@ -31,6 +32,7 @@ rule follow_babies:
         "results/{study}/logs/follow_babies.log",
     benchmark:
         "results/{study}/logs/follow_babies.tsv"
+    priority: 1
     resources:
         mem_mb=4000,
         runtime=30,
@@ -52,6 +54,7 @@ rule follow_mothers:
         "results/{study}/logs/follow_mothers.log",
     benchmark:
         "results/{study}/logs/follow_mothers.tsv"
+    priority: 1
     resources:
         mem_mb=4000,
         runtime=30,
@@ -73,6 +76,7 @@ rule estimate_groups:
         "results/{study}/logs/estimate_groups.log",
     benchmark:
         "results/{study}/logs/estimate_groups.tsv"
+    priority: 3
     resources:
         mem_mb=4000,
         runtime=30,

@@ -9,6 +9,7 @@ rule compare_models:
         "results/{study}/logs/compare_models.log",
     benchmark:
         "results/{study}/logs/compare_models.tsv"
+    priority: 1
     resources:
         mem_mb=4000,
         runtime=30,
@@ -74,6 +75,7 @@ rule audit_claims:
         "results/{study}/logs/audit_claims.log",
     benchmark:
         "results/{study}/logs/audit_claims.tsv"
+    priority: 1
     resources:
         mem_mb=4000,
         runtime=30,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from multibirth import second_process
 from multibirth.arrays import Floats, Integers
 from multibirth.counts.cells import Cells, Gatherer
 from multibirth.counts.part import Part, TableRead
@@ -25,6 +26,7 @@ from multibirth.records.unit_of_rows import UnitOfRows
 from multibirth.study.coding import Coding
 
 CONTEXT_COLUMNS = 40  # leading columns that are looked at, used or not, for totals rows and signs of baby rows
+MANY_CELLS = 500_000  # from here on threads keep the cores busy, and a second process would only take memory
 MAX_CELLS = 30_000_000
 MAX_MEMBERS = 100_000_000
 _HASH_SPAN = 1 << 64
@@ -163,6 +165,8 @@ class _Tally:
         hashes = cells.pop(VALUES).to_numpy()
         self.gatherer.add(kept := Cells.of(cells), self._from_columns, hashes)
         self.members += len(kept.members)
+        if len(self.gatherer) > MANY_CELLS:
+            second_process.dismiss()
         if len(self.gatherer) > MAX_CELLS:
             raise Unreadable(f"it has over the limit of {MAX_CELLS:,} distinct rows. Round a variable, or split it.")
         if self.members > MAX_MEMBERS:

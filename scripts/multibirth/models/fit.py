@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from multibirth import second_process
 from multibirth.arrays import Floats, by_blocks, quadratic_forms
-from multibirth.loading import loaded
 from multibirth.models.few_events import FewEvents
 from multibirth.models.few_groups import FewGroups
 from multibirth.models.few_units import FewUnits
@@ -217,8 +217,8 @@ def fit_model(sample: Sample, link: Link) -> Fit:
     ours = fit_by_solver(sample, link)
     if not ours.is_plain or sample.is_large:
         return ours
-    gap = np.nan
-    for coefficients, naive in loaded("multibirth.models.glm").glm_estimates(sample, link, ours.maximum.coefficients):
+    gap, problem = np.nan, (sample.scaled, sample.events, sample.others, link.name, ours.maximum.coefficients)
+    for coefficients, naive in second_process.call("multibirth.models.glm", "glm_estimates", *problem):
         if (gap := _gap(ours, coefficients, naive)) <= AGREEMENT:
             return replace(ours, maximum=replace(ours.maximum, coefficients=coefficients), naive_covariance=naive)
     raise Refusal(

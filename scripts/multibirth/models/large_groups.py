@@ -16,10 +16,11 @@ from multibirth.arrays import Floats, Integers, gram
 from multibirth.models.links import Link
 from multibirth.models.quadrature import NODES, adaptive_nodes, group_modes, posterior_of
 from multibirth.models.solver import Point
-from multibirth.parallel import blocks, side_by_side, total_of
+from multibirth.parallel import BLOCK, blocks, side_by_side, total_of
 
 FEWEST_CELLS = 20_000  # in all, for this to be the quicker way
 FEWEST_A_GROUP = 20
+BLOCK_ENTRIES = 250_000
 MOST_POINTS = 60
 NEGLIGIBLE = 1e-9  # of one record's log-likelihood
 
@@ -33,7 +34,8 @@ class Tallies(NamedTuple):
     @classmethod
     def in_blocks(cls, counts: csr_array) -> list[Self]:
         held = np.flatnonzero(np.diff(counts.indptr))
-        return [cls(held[block], counts[held[block]]) for block in blocks(len(held))]
+        size = min(BLOCK, 1 + len(held) * BLOCK_ENTRIES // max(counts.nnz, 1))
+        return [cls(held[block], counts[held[block]]) for block in blocks(len(held), size)]
 
 
 class Shape(NamedTuple):
@@ -78,7 +80,7 @@ class LargeGroups:
         return Point(groups.value, np.append(groups.score()[self.columns], mean(slope * nodes).sum()), curvature)
 
     def shape_at(self, parameters: Floats) -> Shape:
-        """Of all the sample's columns."""
+        """Of all the columns of `x`."""
         return _Groups(self, parameters).shape()
 
     def at_modes(self, parameters: Floats) -> tuple[Floats, Floats, Floats]:

@@ -27,7 +27,8 @@ def integrated(
     groups = sample.groups
     is_large = groups.nnz > max(FEWEST_CELLS, FEWEST_A_GROUP * groups.shape[0]) and link.name != "cloglog"
     if is_large and _is_narrow(sample, np.bincount(columns, near, sample.scaled.shape[1])):
-        return LargeGroups(sample.scaled, columns, sample.tallies, link)
+        x, tallies = sample.tallies_for(columns)
+        return LargeGroups(x, columns, tallies, link)
     held = groups.tocoo()
     count = held.data * sample.weight[held.col]
     events = count * sample.is_event[held.col]
@@ -51,7 +52,7 @@ def with_random_intercept(
         return plain
     objective = integrated(sample, link, columns, plain.coefficients)
     if isinstance(objective, LargeGroups):
-        objective = replace(objective, shape=_usual_shape(sample, objective).of(columns))
+        objective = replace(objective, shape=_usual_shape(sample, link).of(columns))
     joint = None
     if start and start.beyond_plain is not None:
         rough = replace(objective, tolerance=ROUGH_TOLERANCE) if sample.groups.nnz > FEWEST_CELLS else objective
@@ -83,13 +84,14 @@ def _climb(objective: Integrated | LargeGroups, at: Floats) -> Maximum:
     return _climb(objective, top.coefficients) if top.converged and nodes_for(top.coefficients[-1]) > nodes else top
 
 
-def _usual_shape(sample: Sample, objective: LargeGroups) -> Shape:
+def _usual_shape(sample: Sample, link: Link) -> Shape:
     """That of the whole model without the intercept serves every climb, and is the same whichever comes first."""
-    if objective.link.name not in sample.shapes:
+    if link.name not in sample.shapes:
         every = list(range(sample.scaled.shape[1]))
-        start = sample.null_start(objective.link, len(every))
-        rough = Binomial(sample.scaled, sample.events, sample.others, objective.link)
+        start = sample.null_start(link, len(every))
+        rough = Binomial(sample.scaled, sample.events, sample.others, link)
         top = maximise(rough.thinned(1 + len(rough.x) // BLOCK), start)
         at = start if top.drifting else top.coefficients
-        sample.shapes[objective.link.name] = replace(objective, columns=every, _modes=[]).shape_at(np.append(at, 0))
-    return sample.shapes[objective.link.name]
+        x, tallies = sample.tallies_for(every)
+        sample.shapes[link.name] = LargeGroups(x, every, tallies, link).shape_at(np.append(at, 0))
+    return sample.shapes[link.name]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from multibirth.counts.table import Counts
 from multibirth.models.fit import fit_model
-from multibirth.models.glm import fit_glm
+from multibirth.models.glm import fit_glm, glm_of
 from multibirth.models.links import LINKS
 from multibirth.models.sample import Sample
 from multibirth.refusal import Refusal
@@ -22,7 +22,7 @@ def statsmodels_result(counts: Counts, analysis: Analysis, link: str) -> Any:
         method = fit.method if fit else analysis.method
         raise Refusal(f'This model is fitted by the method "{method}", which statsmodels\' GLM lacks. Use analyse().')
     x = pd.DataFrame(sample.basis.matrix(sample.values), columns=list(map(str, sample.basis.names)))
-    result = fit_glm(sample, fit.link, x, fit.estimates, offset=-fit.population_shift)
+    result = fit_glm(glm_of(x, sample.events, sample.others, fit.link.name, -fit.population_shift), fit.estimates)
     if sample.design.has_robust_errors or sample.design.prevalence or not fit.link.is_binomial:
         # As statsmodels' own get_robustcov_results does, so that its tests and intervals use our errors.
         inner = result._results

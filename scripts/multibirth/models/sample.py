@@ -24,6 +24,7 @@ from multibirth.study.analysis import Analysis
 from multibirth.study.formula import Term
 
 MAX_MATRIX = 200_000_000  # patterns times coefficients: 1.6 GB a copy
+FINE, MOST_FINE = 20, 2  # the values that make a variable finely measured, and how many such are looked at
 SPARE_COLUMNS = 2  # for the check of a spline, which would otherwise copy the whole matrix
 
 
@@ -148,16 +149,35 @@ class Sample(Population):
             return self.units.members
         return csr_array((self.records, (self.cells[self.design.grouping].cat.codes, np.arange(len(self.cells)))))
 
-    @cached_property
-    def tallies(self) -> tuple[list[Tallies], list[Tallies]]:
-        """The events and the others of each group, by pattern."""
+    def tallies_for(self, columns: list[int]) -> tuple[Floats, tuple[list[Tallies], list[Tallies]]]:
+        """Rows of the matrix that tell these columns' patterns apart, and each group's events and others in them.
 
+        To merge the tallies costs more than a fit, so only the loss of a finely measured variable is worth it.
+        """
+        sizes = {name: len(self.distinct(name).values) for name in self.codes}
+        fine = [name for name in sorted(sizes, key=sizes.__getitem__)[-MOST_FINE:] if sizes[name] >= FINE]
+        lost = [name for name in fine if name not in self._variables_of(columns)]
+
+        def merged() -> tuple[Floats, tuple[list[Tallies], list[Tallies]]]:
+            kept = (each for name, each in self.codes.items() if name not in lost)
+            place, first = group_rows([np.zeros(len(self.scaled), np.int8), *kept])
+            if 2 * len(first) > len(place):
+                return self.scaled, self._own_tallies
+            return np.asfortranarray(self.scaled[first]), self._tallies(place.take(self.pattern), len(first))
+
+        return self._kept(("tallies", *lost), merged) if lost else (self.scaled, self._own_tallies)
+
+    @cached_property
+    def _own_tallies(self) -> tuple[list[Tallies], list[Tallies]]:
+        return self._tallies(self.pattern, len(self.scaled))
+
+    def _tallies(self, row: Integers, rows: int) -> tuple[list[Tallies], list[Tallies]]:
         by_cell = (self.groups.tocsc() if self.design.grouping else self.units.by_cell).T
 
         def of(chosen: Flags) -> list[Tallies]:
             cells = np.flatnonzero(chosen).astype(np.int32)
-            entries = self.weight[cells], (self.pattern[cells].astype(np.int32), cells)
-            return Tallies.in_blocks(csr_array(entries, (len(self.scaled), len(chosen))) @ by_cell)
+            entries = self.weight[cells], (row[cells].astype(np.int32), cells)
+            return Tallies.in_blocks(csr_array(entries, (rows, len(chosen))) @ by_cell)
 
         return of(self.is_event), of(~self.is_event)
 

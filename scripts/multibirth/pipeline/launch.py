@@ -9,12 +9,15 @@ from multibirth.pipeline.fingerprints import PACKAGE
 from multibirth.pipeline.inputs import STUDY_ENDINGS, Inputs
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.plan import Plan
+from multibirth.pipeline.process import use_second_process
 from multibirth.pipeline.receipts import refuse_to_overwrite
 from multibirth.refusal import Refusal, cause
 from multibirth.study.answers import Answers
 
 
 def run_workflow(path: Path, answers: Answers, outputs: Outputs, cores: int | None, exports: bool) -> None:
+    cores = cores or min(usable_cores(), MOST_CORES)
+    use_second_process(cores)
     # The Snakefile checks these too, but by then Snakemake has made a folder and a log.
     Plan(Inputs.load(path, answers), outputs).guard()
     if exports:
@@ -22,9 +25,7 @@ def run_workflow(path: Path, answers: Answers, outputs: Outputs, cores: int | No
     config = {"study" if path.suffix.lower() in STUDY_ENDINGS else "data": str(path.absolute()), "name": outputs.name}
     config |= answers.given
     try:
-        _snakemake(
-            "exports" if exports else "all", config, outputs.root.absolute(), cores or min(usable_cores(), MOST_CORES)
-        )
+        _snakemake("exports" if exports else "all", config, outputs.root.absolute(), cores)
     except Exception as error:
         reasons = [cause(error)]
         if ".cache" in reasons[0]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from multibirth import second_process
 from multibirth.parallel import usable_cores, use_cores
 
 # For glibc's mallopt.
@@ -36,6 +37,12 @@ def tune_process() -> None:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
+def use_second_process(cores: int | None) -> None:
+    """As early as may be, since it has as much to import as this one."""
+    if min(cores or 1, usable_cores()) > 1:
+        second_process.start("multibirth.models.glm", "multibirth.figures.catalogue")
+
+
 def tune_scheduler(scheduler: Any, is_local: bool) -> None:
     # A profile can only say "no limit on jobs a second" as a timespan of 0, at which the scheduler would spin.
     if scheduler.job_rate_limiter and not scheduler.job_rate_limiter.timespan:
@@ -44,6 +51,8 @@ def tune_scheduler(scheduler: Any, is_local: bool) -> None:
         use_cores(scheduler.resources["_cores"])
         # More jobs at once than the machine has cores would take more memory, and no less time. No rule needs over 2.
         scheduler.resources["_cores"] = min(scheduler.resources["_cores"], max(usable_cores(), 2))
+    else:
+        second_process.dismiss()
 
 
 def release_memory() -> None:

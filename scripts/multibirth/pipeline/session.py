@@ -21,7 +21,7 @@ from multibirth.pipeline.inputs import Inputs
 from multibirth.pipeline.interrupt import STOPPED, stop_on_interrupt, was_interrupted
 from multibirth.pipeline.outputs import Outputs
 from multibirth.pipeline.plan import Plan
-from multibirth.pipeline.process import tune_process
+from multibirth.pipeline.process import tune_process, use_second_process
 from multibirth.pipeline.steps import AFTER_COUNTING
 from multibirth.refusal import Refusal, cause
 
@@ -29,8 +29,10 @@ Wildcards = Any
 
 
 class Session:
-    def __init__(self, config: dict[str, Any], project: Path) -> None:
+    def __init__(self, config: dict[str, Any], project: Path, cores: int | None) -> None:
+        """`cores` is None in the process of a single job."""
         tune_process()
+        use_second_process(cores)
         # Snakemake walks all of this process's memory for each job's benchmark, by default twice a second.
         snakemake.benchmark.BENCHMARK_INTERVAL_SHORT = 3
         self.locks: list[FileLock] = []

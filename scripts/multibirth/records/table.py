@@ -115,7 +115,7 @@ class RecordTable:
                 batch.column(position)
             return batch
 
-        return ahead(map(prepared, self.batches(wanted))) if self.reopens else self.batches(wanted)
+        return ahead(map(prepared, ahead(self.batches(wanted)))) if self.reopens else self.batches(wanted)
 
 
 def chosen_sheets(present: list[str], names: list[str]) -> list[str]:

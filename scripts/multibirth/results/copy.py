@@ -78,7 +78,8 @@ class Results:
 
     def rows(self, name: str, **where: object) -> list[Any]:
         if name not in self._rows:
-            self._rows[name] = list(self.tables[name].itertuples(index=False))
+            table = self.tables[name]
+            self._rows[name] = list(table.itertuples(index=False)) if len(table) else []
         return [row for row in self._rows[name] if all(getattr(row, key) == value for key, value in where.items())]
 
     @property

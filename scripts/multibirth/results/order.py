@@ -23,6 +23,8 @@ def in_order(variable: Variable | None, levels: list[str]) -> list[str]:
 
 def with_levels_in_order(table: pd.DataFrame, variables: dict[str, Variable]) -> pd.DataFrame:
     """Each variable keeps its place in the table."""
+    if not len(table):
+        return table
     rows = np.arange(len(table))
     for name, own in table.groupby("variable", sort=False).indices.items():
         levels = table["level"].to_numpy()[own]

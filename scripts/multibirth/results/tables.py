@@ -20,8 +20,10 @@ def registered(step: str, tables: Tables) -> Tables:
         stray = columns - set(entry.every_column)
         if len(table) and (faulty := stray | (set(entry.keys.split()) - columns)):
             raise KeyError(f"the table {name} differs from the registry in {sorted(faulty)}")
-    empty = {name: pd.DataFrame(columns=entry.columns) for name, entry in STEPS[step].items()}
-    return empty | {name: table for name, table in tables.items() if len(table)}
+    return {
+        name: tables[name] if len(tables.get(name, ())) else pd.DataFrame(columns=entry.columns)
+        for name, entry in STEPS[step].items()
+    }
 
 
 def as_published(name: str, table: pd.DataFrame, synthetic: bool) -> pd.DataFrame:
@@ -36,8 +38,9 @@ def as_published(name: str, table: pd.DataFrame, synthetic: bool) -> pd.DataFram
 
 def as_csv(name: str, table: pd.DataFrame, synthetic: bool) -> str:
     table = as_published(name, table, synthetic)
-    for column in table.select_dtypes(["str", "object"]):
-        table[column] = pd.Series(map(_inert, table[column]), table.index, object)
+    for column, cells in table.items():
+        if cells.dtype.kind == "O" and any(_inert(cell) is not cell for cell in cells.tolist()):
+            table[column] = pd.Series(map(_inert, cells), table.index, object)
     return table.to_csv(index=False, lineterminator="\n")
 
 

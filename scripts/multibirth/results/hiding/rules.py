@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 from multibirth.arrays import Tables
@@ -9,6 +10,7 @@ from multibirth.results.hiding import births, descriptions, estimates
 from multibirth.results.hiding.small_counts import SmallCounts
 from multibirth.results.registry import REGISTRY, Sharing
 
+MARKS = ("hidden", "rounded")
 RULES: dict[Sharing, Callable[[pd.DataFrame, SmallCounts], pd.DataFrame]] = {
     Sharing.WHOLE: lambda table, _: table,
     Sharing.EXACT: lambda table, _: table.iloc[:0],
@@ -59,13 +61,15 @@ def tables_of_copy(exact: Tables, small: SmallCounts | None) -> Tables:
     for name, entry in REGISTRY.items():
         if entry.sharing is Sharing.NEVER:
             continue
-        table = exact.get(name, pd.DataFrame()).assign(hidden=False, rounded=False)
+        columns = [column for column in entry.columns if column != "hide_below"] + entry.unwritten.split()
+        if not len(exact.get(name, ())):
+            empty = dict.fromkeys(columns, np.empty(0)) | dict.fromkeys(MARKS, np.empty(0, bool))
+            tables[name] = pd.DataFrame(empty)
+            continue
+        table = exact[name].assign(**dict.fromkeys(MARKS, False))
         if "hide_below" in table:
             table = table[table["hide_below"] == (small.below if small else 1)]
         if small and len(table):
             table = RULES[entry.sharing](table, small)
-        columns = [column for column in entry.columns if column != "hide_below"]
-        tables[name] = table.reindex(columns=[*columns, *entry.unwritten.split(), "hidden", "rounded"]).reset_index(
-            drop=True
-        )
+        tables[name] = table.reindex(columns=[*columns, *MARKS]).reset_index(drop=True)
     return tables
