@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from operator import call
 from typing import Any, TypeVar
 
 BLOCK = 32_768  # rows at a time. More spill from the cache; with fewer, threads spend their time trading the GIL
@@ -56,6 +57,11 @@ def side_by_side(function: Callable[[Item], Result], items: Iterable[Item]) -> l
         if not helper.cancel():
             helper.result()
     return results
+
+
+def both(one: Callable[[], Item], other: Callable[[], Result]) -> tuple[Item, Result]:
+    first, second = side_by_side(call, list[Any]((one, other)))
+    return first, second
 
 
 def _take(offer: list[Callable[[], None]]) -> None:

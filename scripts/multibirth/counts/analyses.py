@@ -1,12 +1,13 @@
 """Reduce the finished cells to each analysis's own counts."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
-from multibirth.arrays import compact
+from multibirth.arrays import Integers, compact
 from multibirth.counts.cells import CELL, Cells
 from multibirth.counts.table import (
     AFTER_MULTIPLE,
@@ -31,6 +32,7 @@ from multibirth.counts.table import (
     known_of,
 )
 from multibirth.numbering import group_rows, numbered_hashes
+from multibirth.parallel import both
 from multibirth.study.coding import Coding
 from multibirth.study.formula import variables_of
 
@@ -41,8 +43,13 @@ def for_each_analysis(whole: Counts, members: pd.DataFrame, coding: Coding) -> S
     def counts(cells: pd.DataFrame, unit: str = UNIT) -> Counts:
         if not len(cells):
             return replace(whole, cells=cells)
-        own = Cells(cells, members[[CELL, RECORDS, unit]] if unit in members else pd.DataFrame()).merged()
-        by_unit = _by_unit(own, unit) if unit in members else None
+        if unit in members:
+            own, numbers = both(
+                Cells(cells, members[[CELL, RECORDS]]).merged, partial(numbered_hashes, members[unit].to_numpy())
+            )
+            by_unit = _by_unit(own, numbers)
+        else:
+            own, by_unit = Cells(cells).merged(), None
         # Copied, as a view of one column would keep the whole of its part's file in memory.
         return replace(whole, cells=pd.DataFrame(dict(own.values.items()), copy=True), members=by_unit)
 
@@ -54,8 +61,7 @@ def for_each_analysis(whole: Counts, members: pd.DataFrame, coding: Coding) -> S
     )
 
 
-def _by_unit(cells: Cells, identifier: str) -> csr_array:
-    unit = numbered_hashes(cells.members[identifier].to_numpy())
+def _by_unit(cells: Cells, unit: Integers) -> csr_array:
     if cells.values[STRATUM].any():
         unit = group_rows([cells.of_members(cells.values[STRATUM]), unit])[0]
     # No sum within a cell is more than the cell's own.

@@ -14,6 +14,7 @@ import pandas as pd
 from multibirth.arrays import Flags, Floats, Integers, compact
 from multibirth.counts.table import DAY, MOTHER, PLACE, RECORDS, ROW, UNIT, WHEN, WOMAN
 from multibirth.numbering import Numbering, combine, first_of_each, group_rows
+from multibirth.parallel import side_by_side
 
 CELL = ".cell"  # int: a member's place among the cells
 IDENTIFIERS = (UNIT, MOTHER, DAY, WOMAN, WHEN)
@@ -169,6 +170,8 @@ def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """A column at a time, so that the tables are never held twice."""
     if len(tables) < 2:
         return tables[0].reset_index(drop=True) if tables else pd.DataFrame()
-    pieces = {name: [table[name] for table in tables] for name in tables[0]}
+    pieces = {name: [table[name].to_numpy() for table in tables] for name in tables[0]}
     tables.clear()
-    return pd.DataFrame({name: pd.concat(pieces.pop(name), ignore_index=True) for name in list(pieces)}, copy=False)
+    names = list(pieces)
+    columns = side_by_side(lambda name: np.concatenate(pieces.pop(name)), names)
+    return pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)

@@ -19,6 +19,7 @@ from multibirth.models.rank import redundant_columns, standardise
 from multibirth.models.risk_groups import RiskBands, shared_risk_groups
 from multibirth.models.sample import SPARE_COLUMNS, Sample
 from multibirth.models.solver import Maximum, Start
+from multibirth.parallel import side_by_side
 from multibirth.refusal import Refusal
 from multibirth.results.terms import Product
 
@@ -28,7 +29,7 @@ MIN_SPLINE_VALUES = 10
 
 def check_tables(fits: list[Fit]) -> Tables:
     sample = fits[0].sample
-    bands = {fit.link.name: RiskBands.of(fit) for fit in fits if sample.analysis.predicts}
+    bands = {each.fit.link.name: each for each in side_by_side(RiskBands.of, fits if sample.analysis.predicts else [])}
     tables = by_link((fit.link.name, _checks(fit, bands.get(fit.link.name))) for fit in fits)
     if bands and sample.hide_below > 1:
         tables["private/risk_groups"] = shared_risk_groups(bands[sample.analysis.lead_link], fits)

@@ -18,7 +18,7 @@ from multibirth.models.patterns import Patterns
 from multibirth.models.population import Population, numbers
 from multibirth.models.rank import estimable_basis, standardise
 from multibirth.numbering import group_rows
-from multibirth.parallel import BLOCK
+from multibirth.parallel import BLOCK, blocks, side_by_side
 from multibirth.refusal import Refusal
 from multibirth.study.analysis import Analysis
 from multibirth.study.formula import Term
@@ -82,7 +82,11 @@ class Sample(Population):
                 f"coefficients; their product is past the limit of {MAX_MATRIX:,}. Round or band a numeric variable."
             )
         roomy = np.empty((len(first), len(basis.all_columns) + SPARE_COLUMNS), order="F")
-        scaled, to_original = standardise(basis.matrix(values, out=roomy[:, :-SPARE_COLUMNS]), basis.intercept)
+        x = roomy[:, :-SPARE_COLUMNS]
+        side_by_side(
+            lambda at: basis.matrix({name: each[at] for name, each in values.items()}, out=x[at]), blocks(len(x))
+        )
+        scaled, to_original = standardise(x, basis.intercept)
         matched = None
         if design.is_conditional:
             matched = _conditional(scaled, pattern, complete.is_event, units.members)

@@ -13,6 +13,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 MEMORY = Path(".snakemake", "multibirth")
 LIBRARIES = "numpy pandas scipy pyarrow python-calamine pyreadstat pyshp rdata statsmodels matplotlib jinja2 snakemake"
 ALWAYS_HASH_BELOW = 4_000_000
+READ_AT_ONCE = 4 << 20  # `hashlib.file_digest` takes so little that it spends its time waiting for the GIL
 CLOCK_TICK_NS = 2_000_000_000  # the coarsest file time in use
 
 
@@ -30,8 +31,11 @@ def checksum(path: Path, memory: Path | None = None) -> str:
         if note.exists() and len(known := note.read_text()) == 64:
             return known
     settled = time.time_ns() - stat.st_ctime_ns > CLOCK_TICK_NS
-    with path.open("rb") as file:
-        found = hashlib.file_digest(file, "sha256").hexdigest()
+    hashed = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(READ_AT_ONCE):
+            hashed.update(block)
+    found = hashed.hexdigest()
     if note and settled:
         note.parent.mkdir(parents=True, exist_ok=True)
         note.write_text(found)
