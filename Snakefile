@@ -20,7 +20,7 @@ from multibirth.pipeline.process import tune_scheduler
 from multibirth.pipeline.provenance import record_study
 from multibirth.pipeline.session import Session
 
-session = Session(config, Path(workflow.basedir), workflow.resource_settings.cores if workflow.is_main_process else None)
+session = Session(config, workflow)
 
 
 wildcard_constraints:

@@ -3,5 +3,5 @@
 from multibirth.api import analyse, audit_file, compare, fit, init, run, verify
 from multibirth.refusal import Refusal
 
-__version__ = "0.6.0"
+__version__ = "0.7.0"
 __all__ = ["Refusal", "analyse", "audit_file", "compare", "fit", "init", "run", "verify"]

@@ -4,8 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from multibirth import __version__, api
+from multibirth import __version__, api, second_process
 from multibirth.drafting.questions import no_one, on_the_terminal
+from multibirth.parallel import usable_cores
 from multibirth.pipeline.inputs import audit_name, study_name
 from multibirth.pipeline.interrupt import STOPPED
 from multibirth.pipeline.launch import run_workflow
@@ -90,6 +91,8 @@ def _init(arguments: argparse.Namespace) -> int:
 
 
 def _audit(arguments: argparse.Namespace) -> int:
+    if arguments.file.is_dir():
+        second_process.start(usable_cores(), "multibirth.pipeline.folder_audit")
     # Imported late, so that --help and a mistyped option answer at once.
     from multibirth.pipeline.folder_audit import audit_folder
     from multibirth.pipeline.one_step import write_audit

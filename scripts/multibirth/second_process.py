@@ -1,6 +1,7 @@
-"""A second Python, for work that threads cannot share: importing statsmodels, and drawing.
+"""A second Python, for work that threads cannot share: importing statsmodels, drawing, and auditing articles.
 
-It only saves time. Where there is none, or it has ended, the same functions run in this process.
+It only saves time. Where there is none, or it has ended, the same functions run in this process. They are given by
+name, so that this process need not import what the other runs.
 """
 
 import atexit
@@ -10,61 +11,63 @@ import os
 import pickle
 import subprocess
 import sys
+from collections.abc import Callable
 from threading import Lock
 from typing import Any
 
 from multibirth.loading import allow_loading_ahead, load_ahead, loaded
-from multibirth.parallel import side_by_side
+from multibirth.parallel import side_by_side, usable_cores
 
 _running: list[subprocess.Popen[bytes]] = []
-_turn = Lock()
+_turn_there, _turn_here = Lock(), Lock()
 
 
-def start(*modules: str) -> None:
-    """It loads these in order. It ends when its input closes, so it cannot outlive a run that is killed."""
-    if _running:
+def start(cores: int, *modules: str) -> None:
+    """It loads these in order. It ends when its input closes, so it does not stay behind a run that is killed."""
+    if _running or min(cores, usable_cores()) < 2:
         return
     command = [sys.executable, "-P", "-c", f"import {__name__}; {__name__}.serve()", *modules]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     with contextlib.suppress(OSError):
-        _running.append(
-            subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
-            )
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
         )
+        _running.append(process)
+        atexit.register(process.kill)
 
 
-@atexit.register
 def dismiss() -> None:
-    while _running:
-        # Two jobs may dismiss it at once, and a pipe may be broken.
-        with contextlib.suppress(IndexError, OSError), _running.pop() as process:
-            process.kill()
+    # There may be none, and its pipe may be broken.
+    with contextlib.suppress(IndexError, OSError), _running.pop() as process:
+        process.kill()
 
 
-def call(module: str, function: str, *arguments: Any) -> Any:
-    with _turn:
-        answers = _ask(module, function, pickle.dumps(arguments[0]), arguments[1:]) if _running else []
-    return answers[0] if answers else getattr(loaded(module), function)(*arguments)
+def call(module: str, function: str, first: Any, *others: Any) -> Any:
+    with _turn_there:
+        answers = _ask(module, function, pickle.dumps(first), others) if _running else []
+    return answers[0] if answers else getattr(loaded(module), function)(first, *others)
 
 
-def in_both(module: str, function: str, common: Any, items: list[Any]) -> list[Any]:
-    """function(common, item) for each item, in whichever process is free."""
-    here = getattr(loaded(module), function)
-    if not _running:
-        return [here(common, item) for item in items]
-    sent = pickle.dumps(common)
+def in_both(
+    module: str, function: str, common: Any, items: list[Any], advance: Callable[[int], object] = lambda _: None
+) -> list[Any]:
+    """function(common, item) for each item, in whichever process is free. Each process does one at a time."""
+    here, sent = getattr(loaded(module), function), pickle.dumps(common) if _running else b""
 
     def either(item: Any) -> Any:
         answers = []
-        if _turn.acquire(blocking=False):
+        if sent and _turn_there.acquire(blocking=False):
             try:
                 answers = _ask(module, function, sent, (item,))
             finally:
-                _turn.release()
-        return answers[0] if answers else here(common, item)
+                _turn_there.release()
+        if not answers:
+            with _turn_here:
+                answers = [here(common, item)]
+        advance(1)
+        return answers[0]
 
-    return side_by_side(either, items)
+    return side_by_side(either, items) if sent else list(map(either, items))
 
 
 def _ask(module: str, function: str, first: bytes, others: tuple[Any, ...]) -> list[Any]:
@@ -89,10 +92,12 @@ def serve() -> None:
     allow_loading_ahead()
     load_ahead(*sys.argv[2:])
     known, first = b"", None
-    while True:
-        module, function, sent, others = pickle.load(sys.stdin.buffer)
-        work = getattr(loaded(module), function)
-        if sent != known:
-            known, first = sent, pickle.loads(sent)
-        answers.write(pickle.dumps(work(first, *pickle.loads(others))))
-        answers.flush()
+    with contextlib.suppress(BaseException):
+        while True:
+            module, function, sent, others = pickle.load(sys.stdin.buffer)
+            work = getattr(loaded(module), function)  # before the arguments, whose classes it imports
+            if sent != known:
+                known, first = sent, pickle.loads(sent)
+            answers.write(pickle.dumps(work(first, *pickle.loads(others))))
+            answers.flush()
+    os._exit(0)  # without waiting for what it is still loading

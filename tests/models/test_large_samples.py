@@ -152,13 +152,14 @@ def test_a_clusters_few_records_in_each_cell_may_add_up_to_more_than_a_byte_coun
 
 @pytest.mark.parametrize("spread", [0, 0.5])
 def test_large_groups_give_what_the_quadrature_of_every_cell_does(tmp_path, monkeypatch, spread):
-    table, made = register(26_000, seed=3, spread=spread).query("town != 'c'"), []
+    table, made, rows = register(26_000, seed=3, spread=spread).query("town != 'c'"), [], []
     table["site"] = "s" + table["site"].astype(str)
     study = write_plain_study(tmp_path, table, MODEL + " + site", random_intercept="site", links=["probit"])
     study.write_text(study.read_text().replace(" + site", ""))
     monkeypatch.setattr(LargeGroups, "shape_at", lambda *all, usual=LargeGroups.shape_at: made.append(1) or usual(*all))
+    monkeypatch.setattr(Sample, "_tallies", lambda *all, usual=Sample._tallies: rows.append(all[-1]) or usual(*all))
     found = multibirth.analyse(study)
-    assert made
+    assert made and table["age"].nunique() * 2 >= min(size for size in rows if size > 60)  # merged, without the bmi
     made.clear()
     monkeypatch.setattr(mixed, "FEWEST_CELLS", np.inf)
     expected = multibirth.analyse(study)

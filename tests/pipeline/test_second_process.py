@@ -33,7 +33,7 @@ RUN = "import atexit, sys; atexit.register(lambda: print('statsmodels' in sys.mo
 def second(tmp_path, monkeypatch):
     (tmp_path / "some_work.py").write_text(WORK)
     monkeypatch.syspath_prepend(tmp_path)
-    second_process.start("some_work")
+    second_process.start(2, "some_work")
     yield second_process.call("some_work", "pid", None)
     second_process.dismiss()
 
@@ -96,3 +96,18 @@ def test_a_module_in_the_results_folder_is_never_run(tmp_path):
     words = ["--snakefile", ROOT / "Snakefile", "--directory", "out", "--config", f"study={tmp_path / 'ward.yaml'}"]
     assert command("snakemake", "--cores", 2, *words, cwd=tmp_path).returncode == 0
     assert not (tmp_path / "out/ran").exists()
+
+
+def test_a_folder_of_articles_is_audited_as_in_one_process(tmp_path):
+    (folder := tmp_path / "issue").mkdir()
+    for number in range(12):
+        low = 1.2 + number * (number % 2)  # in every other table, above the ratio
+        (folder / f"table{number}.csv").write_text(f"Variable,OR (95% CI)\nage,1.50 ({low:.2f}-1.88)\n")
+    (folder / "notes.bin").write_text("no article")
+    assert command("multibirth", "audit", folder, "--out", "both", cwd=tmp_path).returncode == 0
+    alone = multibirth.audit_file(folder, tmp_path / "one")
+    assert (alone["inconsistent"] > 0).sum() == 6 and (alone["refusal"] != "").sum() == 1
+    files = [*(tmp_path / "one").glob("results/*/*.csv"), *(tmp_path / "one").glob("reports/*.html")]
+    assert len(files) > 24
+    for path in files:
+        assert path.read_bytes() == (tmp_path / "both" / path.relative_to(tmp_path / "one")).read_bytes(), path

@@ -1,6 +1,7 @@
 import gzip
 from datetime import date
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pyreadstat
@@ -9,6 +10,9 @@ import xlwt
 
 from multibirth.counts.table import BABIES
 from multibirth.records.formats import fixed_width, statistical, workbook
+from multibirth.records.formats.content import Content
+from multibirth.records.sources import Source
+from multibirth.study.records import File
 from records.made_registers import HEADINGS, VARIABLES, count, count_ordinary, deliveries, expected, refusal, tallied
 
 ROWS = deliveries()
@@ -186,3 +190,21 @@ def test_fixed_width_lines_are_whole_and_numbered_wherever_a_block_ends(tmp_path
     assert read().cells[["age", ".event", ".records"]].values.tolist() == [[21, 0, 1], [34, 1, 2], [2, 0, 1]]
     assert 'row 7, column "age"' in refusal(read, "  single  ?x")
     assert "row 8 has a tab" in refusal(read, "  single  20", "\tsingle  20")
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_fixed_width_cells_are_the_slices_of_python_s_own_lines(tmp_path, monkeypatch, seed):
+    random = np.random.default_rng(seed)
+    monkeypatch.setattr(fixed_width, "BLOCK_CHARACTERS", int(random.integers(1, 40)))
+    monkeypatch.setattr(fixed_width, "BATCH_ROWS", int(random.integers(1, 6)))
+    letters = [*"abc 123" * 3, "\n", "\r", "\r\n", *("é€" if seed % 2 else "")]
+    text, above, layout = "".join(random.choice(letters, random.integers(200))), seed % 3, {"a": (1, 2), "b": (4, 9)}
+    (path := tmp_path / "a.txt").write_bytes(text.encode())
+    source = Source(path, File(path=path.name, layout=layout, header_row=above or None))
+    (table,) = fixed_width.tables(Content.of(source), set())
+    found = [
+        row
+        for batch in table.batches([0, 1])
+        for row in zip(batch.rows, *(cells.to_pylist() for cells in batch.cells.values()), strict=True)
+    ]
+    assert found == [(row, line[:2], line[3:9]) for row, line in enumerate(text.splitlines(), 1)][above:]

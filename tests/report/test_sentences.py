@@ -6,7 +6,7 @@ import pytest
 import multibirth
 from multibirth.figures.catalogue import FIGURES
 from multibirth.results import digits
-from pages import figure_of, results_of, table_of, text_of
+from pages import figure_of, page_of, results_of, table_of, text_of
 from registers import real_study, ward, write_study
 from shared_material import ROOT, needs_shared
 
@@ -121,3 +121,8 @@ def test_a_figure_prints_a_rounded_ratio_as_its_table_does():
     study = ROOT / "config/studies/north_carolina.yaml"
     printed = table_of(study, "Babies of multiple births")["Risk ratio"][1]
     assert re.fullmatch(r"\d\.\d \(.*\)", printed) and printed in figure_of(study, "baby_outcomes")
+
+
+@pytest.mark.parametrize(("keys", "is_cited"), [({}, True), ({"method": "firth"}, False), ({"model": None}, False)])
+def test_the_methods_cite_statsmodels_only_for_a_fit_that_it_made(tmp_path, keys, is_cited):
+    assert ("Seabold" in page_of(write_study(tmp_path, ward(), **keys)).read_text()) == is_cited

@@ -111,6 +111,7 @@ def _overview(fit: Fit) -> dict[str, Any]:
     size = sample.events.sum() if design.is_conditional else sample.n
     return {
         "method": fit.method,
+        "by_statsmodels": fit.by_statsmodels,
         "n": sample.n,
         "events": as_count(float(sample.deliveries @ sample.is_event)),
         "df_residual": sample.n - len(columns) - design.is_mixed,

@@ -49,6 +49,7 @@ class Fit:
     separated: bool
     maximum: Maximum  # on the sample's standardised columns, like the next
     naive_covariance: Floats  # the inverse of the information
+    by_statsmodels: bool = False
 
     @cached_property
     def scaled_covariance(self) -> Floats:
@@ -220,7 +221,8 @@ def fit_model(sample: Sample, link: Link) -> Fit:
     gap, problem = np.nan, (sample.scaled, sample.events, sample.others, link.name, ours.maximum.coefficients)
     for coefficients, naive in second_process.call("multibirth.models.glm", "glm_estimates", *problem):
         if (gap := _gap(ours, coefficients, naive)) <= AGREEMENT:
-            return replace(ours, maximum=replace(ours.maximum, coefficients=coefficients), naive_covariance=naive)
+            maximum = replace(ours.maximum, coefficients=coefficients)
+            return replace(ours, maximum=maximum, naive_covariance=naive, by_statsmodels=True)
     raise Refusal(
         f"statsmodels and multibirth's own solver disagree on the {link.name} fit (by {gap:.1g}), so neither is "
         "reported.\nLook for a wild value in a numeric variable, band that variable, or leave out this link."

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from multibirth import second_process
 from multibirth.audit.claims import is_claims_file
 from multibirth.audit.formats import READERS
 from multibirth.audit.whole_file import Audited, audit_path
 from multibirth.pipeline.inputs import study_name
 from multibirth.pipeline.one_step import write_audit, write_run
 from multibirth.pipeline.outputs import Outputs
-from multibirth.progress import counting
+from multibirth.progress import progress_bar
 from multibirth.refusal import Refusal, cause
 from multibirth.report.audit_report import index_report
 from multibirth.report.sections.audit import slips_of
@@ -24,15 +25,11 @@ OURS = ("results", "reports")
 
 def audit_folder(folder: Path, outputs: Outputs | None) -> pd.DataFrame:
     """A row for each file. With `outputs`, each gets its own results and page, and the folder an index."""
-    files, rows = _files(folder), []
+    files = _files(folder)
     names = _names(files, outputs.name if outputs else "")
-    for at in counting("auditing", "files", len(files)):
-        row = {"file": files[at].relative_to(folder).as_posix(), "name": names[at], "refusal": ""}
-        try:
-            row |= _summary(_audited(files[at], outputs and Outputs(outputs.root, names[at])))
-        except Exception as error:  # a fault of ours in one file is no reason to lose the others
-            row["refusal"] = " ".join(cause(error).split())
-        rows.append(row)
+    with progress_bar("auditing", "files", len(files)) as advance:
+        named = list(zip(files, names, strict=True))
+        rows = second_process.in_both(__name__, "audit_one", (folder, outputs and outputs.root), named, advance)
     articles = pd.DataFrame(rows, columns=REGISTRY["articles"].columns)
     if outputs:
         readable = [path for path in files if os.access(path, os.R_OK)]
@@ -45,6 +42,16 @@ def audit_folder(folder: Path, outputs: Outputs | None) -> pd.DataFrame:
             outputs,
         )
     return articles
+
+
+def audit_one(folders: tuple[Path, Path | None], file: tuple[Path, str]) -> dict:
+    """A row of the index, given the folders of the articles and of the results, and a file with its name."""
+    (folder, root), (path, name) = folders, file
+    row = {"file": path.relative_to(folder).as_posix(), "name": name, "refusal": ""}
+    try:
+        return row | _summary(_audited(path, Outputs(root, name) if root else None))
+    except Exception as error:  # a fault of ours in one file is no reason to lose the others
+        return row | {"refusal": " ".join(cause(error).split())}
 
 
 def _audited(path: Path, outputs: Outputs | None) -> Audited:

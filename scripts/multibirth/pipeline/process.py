@@ -37,10 +37,10 @@ def tune_process() -> None:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
-def use_second_process(cores: int | None) -> None:
+def use_second_process(cores: int) -> None:
     """As early as may be, since it has as much to import as this one."""
-    if min(cores or 1, usable_cores()) > 1:
-        second_process.start("multibirth.models.glm", "multibirth.figures.catalogue")
+    modules = ("multibirth.models.glm", "multibirth.figures.catalogue", "matplotlib.backends.backend_svg")
+    second_process.start(cores, *modules)
 
 
 def tune_scheduler(scheduler: Any, is_local: bool) -> None:

@@ -29,15 +29,15 @@ Wildcards = Any
 
 
 class Session:
-    def __init__(self, config: dict[str, Any], project: Path, cores: int | None) -> None:
-        """`cores` is None in the process of a single job."""
+    def __init__(self, config: dict[str, Any], workflow: Any) -> None:
         tune_process()
-        use_second_process(cores)
+        if workflow.is_main_process:
+            use_second_process(workflow.resource_settings.cores or 1)
         # Snakemake walks all of this process's memory for each job's benchmark, by default twice a second.
         snakemake.benchmark.BENCHMARK_INTERVAL_SHORT = 3
         self.locks: list[FileLock] = []
         with _plain_ending():
-            chosen, answers = chosen_studies(config, project), answers_in(config)
+            chosen, answers = chosen_studies(config, Path(workflow.basedir)), answers_in(config)
             self.plans = {
                 name: Plan(Inputs.load(path, answers), Outputs(Path(), name)) for name, path in chosen.items()
             }

@@ -173,7 +173,7 @@ STEPS = {
             f"method n events df_residual deviance null_deviance aic bic {_interval('auc')} {_interval('auc_new')} "
             "parameters patterns design_df separated df_test collapsed_errors dispersion pearson_dispersion deviance_p",
             Sharing.FIT,
-            unwritten="formula",
+            unwritten="formula by_statsmodels",
             for_rule=_MODEL,
         ),
         "coefficients": ResultTable(

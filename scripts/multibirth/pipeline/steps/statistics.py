@@ -39,7 +39,7 @@ _fitted = Latest[list[Fit]]()  # with all that has been worked out from them
 def fit_link(counts: str, analysis: Analysis, link: str, fit_file: str) -> None:
     with analysis.named_in_refusals():
         fit = fit_model(_sample(counts, analysis), LINKS[link])
-    stored = {"link": link, "method": fit.method, "separated": fit.separated}
+    stored = {"link": link, "method": fit.method, "separated": fit.separated, "by_statsmodels": fit.by_statsmodels}
     stored |= {"maximum": asdict(fit.maximum), "naive_covariance": fit.naive_covariance}
     Path(fit_file).write_text(json.dumps(stored, default=lambda array: array.tolist()))
 

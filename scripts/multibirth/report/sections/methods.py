@@ -3,7 +3,6 @@
 import math
 
 from multibirth.models.inference import ENOUGH_DF
-from multibirth.parallel import BLOCK
 from multibirth.report.blocks import Block, Heading, Paragraph, Section
 from multibirth.report.references import cited_in
 from multibirth.report.sections.paper import SAME_AREA
@@ -33,8 +32,9 @@ def methods_section(results: Results, versions: dict[str, str]) -> Section:
         parts["Regression"] = sentences(model_sentences(results), _errors(results))
         parts["Choice and checks of the model"] = _further(results)
     parts["The babies"] = _babies(results)
-    is_large = results.study.model and results.model.patterns > BLOCK  # and so fitted by our solver alone
-    library = "" if is_large else f" with statsmodels {versions['statsmodels']} (Seabold and Perktold 2010)"
+    library = ""
+    if results.study.model and any(model.by_statsmodels for model in results.rows("models")):
+        library = f" with statsmodels {versions['statsmodels']} (Seabold and Perktold 2010)"
     parts["Software"] = (
         f"Tests were two-sided, and intervals are 95%. We used multibirth {versions['multibirth']}, in Python "
         f"{versions['python']}{library}."
