@@ -26,12 +26,11 @@ def start(cores: int, *modules: str) -> None:
     """It loads these in order. It ends when its input closes, so it does not stay behind a run that is killed."""
     if _running or min(cores, usable_cores()) < 2:
         return
-    command = [sys.executable, "-P", "-c", f"import {__name__}; {__name__}.serve()", *modules]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    # With the very same path, so that it runs the same copy of the code.
+    program = f"import sys; sys.path[:] = sys.argv[2:]; import {__name__}; {__name__}.serve(*sys.argv[1].split())"
+    command = [sys.executable, "-c", program, " ".join(modules), *sys.path]
     with contextlib.suppress(OSError):
-        process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
-        )
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         _running.append(process)
         atexit.register(process.kill)
 
@@ -83,14 +82,14 @@ def _ask(module: str, function: str, first: bytes, others: tuple[Any, ...]) -> l
     return []
 
 
-def serve() -> None:
+def serve(needed_first: str, *needed_later: str) -> None:
     """Until a fault, or the end of its input."""
     gc.set_threshold(50_000)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing printed is taken for an answer
-    loaded(sys.argv[1])
+    loaded(needed_first)
     allow_loading_ahead()
-    load_ahead(*sys.argv[2:])
+    load_ahead(*needed_later)
     known, first = b"", None
     with contextlib.suppress(BaseException):
         while True:

@@ -31,8 +31,9 @@ RUN = "import atexit, sys; atexit.register(lambda: print('statsmodels' in sys.mo
 
 @pytest.fixture
 def second(tmp_path, monkeypatch):
-    (tmp_path / "some_work.py").write_text(WORK)
-    monkeypatch.syspath_prepend(tmp_path)
+    (folder := tmp_path / f"a {os.pathsep}b").mkdir()
+    (folder / "some_work.py").write_text(WORK)
+    monkeypatch.syspath_prepend(folder)
     second_process.start(2, "some_work")
     yield second_process.call("some_work", "pid", None)
     second_process.dismiss()
