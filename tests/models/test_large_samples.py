@@ -173,6 +173,18 @@ def test_large_groups_give_what_the_quadrature_of_every_cell_does(tmp_path, monk
         np.testing.assert_allclose(found[name][columns], expected[name][columns], **tolerance, err_msg=name)
 
 
+@pytest.mark.parametrize("spread", [0.15, 0.5])
+def test_the_climb_for_large_groups_starts_near_its_end(tmp_path, monkeypatch, spread):
+    table, starts, usual = register(26_000, seed=3, spread=spread), [], LargeGroups.rough_spread
+    table["site"] = "s" + table["site"].astype(str)
+    keys = {"random_intercept": "site", "links": ["probit"], "selection": False}
+    study = write_plain_study(tmp_path, table, "age + bmi + site", **keys)
+    study.write_text(study.read_text().replace(" + site", ""))
+    monkeypatch.setattr(LargeGroups, "rough_spread", lambda *all: starts.append(usual(*all)) or starts[-1])
+    variance = multibirth.analyse(study)["random_intercept"]["variance"][0]
+    assert starts[0] == pytest.approx(np.sqrt(variance), rel=0.2)
+
+
 def test_two_steps_give_a_large_resample_the_area_of_its_own_maximum(tmp_path, monkeypatch):
     table, keys = register(60_000).query("town != 'c'"), {"bootstrap": {"replicates": 20}, "selection": False}
     taken, usual = [], bootstrap._near_enough

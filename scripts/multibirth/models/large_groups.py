@@ -4,7 +4,7 @@ A record's likelihood is a smooth function of its linear predictor, and so a pol
 count only through a few sums, which stand as made-up cells at Chebyshev's points. The quadrature needs only those.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -22,6 +22,7 @@ FEWEST_CELLS = 20_000  # in all, for this to be the quicker way
 FEWEST_A_GROUP = 20
 BLOCK_ENTRIES = 250_000
 MOST_POINTS = 60
+SPREADS_TRIED = np.geomspace(0.002, 1, 100)
 NEGLIGIBLE = 1e-9  # of one record's log-likelihood
 
 
@@ -82,6 +83,15 @@ class LargeGroups:
     def shape_at(self, parameters: Floats) -> Shape:
         """Of all the columns of `x`."""
         return _Groups(self, parameters).shape()
+
+    def rough_spread(self, plain: Floats) -> float:
+        """The likeliest, were each group's log-likelihood a parabola about the fit without the intercept."""
+        groups = _Groups(replace(self, nodes=1, _modes=[]), np.append(plain, 0))
+        gains = [
+            (variance * groups.slope**2 / (1 + variance * groups.bend) - np.log1p(variance * groups.bend)).sum()
+            for variance in SPREADS_TRIED**2
+        ]
+        return float(SPREADS_TRIED[np.argmax(gains)])
 
     def at_modes(self, parameters: Floats) -> tuple[Floats, Floats, Floats]:
         """As `Integrated.at_modes`."""

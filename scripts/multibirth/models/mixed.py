@@ -57,12 +57,8 @@ def with_random_intercept(
     if start and start.beyond_plain is not None:
         rough = replace(objective, tolerance=ROUGH_TOLERANCE) if sample.groups.nnz > FEWEST_CELLS else objective
         joint = _climb(rough, np.append(plain.coefficients + start.beyond_plain, start.spread))
-    # At a spread of 0 the likelihood is always level, though it may be at its lowest.
-    if not (joint and joint.converged and joint.curvature[-1, -1] > 0):
-        joint = _climb(objective, np.append(plain.coefficients, FIRST_SPREAD))
-        if isinstance(objective, LargeGroups) and joint.converged:
-            shape = replace(objective, nodes=nodes_for(joint.coefficients[-1])).shape_at(joint.coefficients)
-            joint = _climb(replace(objective, shape=shape.of(columns)), joint.coefficients)
+    if not (joint and _is_a_peak(joint)):
+        joint = _from_afar(objective, plain.coefficients)
     at = joint.coefficients
     # The likelihood is even in the standard deviation, so its sign is chance.
     signs = np.append(np.ones(len(at) - 1), -1 if at[-1] < 0 else 1)
@@ -71,6 +67,23 @@ def with_random_intercept(
     spread = abs(float(at[-1])) if abs(at[-1]) > NO_SPREAD else 0.0
     own = (spread, both, at[:-1] - plain.coefficients)
     return Maximum(at[:-1], joint.value, curvature, np.zeros(len(at) - 1), joint.converged, *own)
+
+
+def _from_afar(objective: Integrated | LargeGroups, plain: Floats) -> Maximum:
+    if isinstance(objective, Integrated):
+        return _climb(objective, np.append(plain, FIRST_SPREAD))
+    joint = _climb(objective, np.append(plain, objective.rough_spread(plain)))
+    if not _is_a_peak(joint):
+        joint = _climb(objective, np.append(plain, FIRST_SPREAD))
+    if not joint.converged:
+        return joint
+    shape = replace(objective, nodes=nodes_for(joint.coefficients[-1])).shape_at(joint.coefficients)
+    return _climb(replace(objective, shape=shape.of(objective.columns)), joint.coefficients)
+
+
+def _is_a_peak(joint: Maximum) -> bool:
+    """At a spread of 0 the likelihood is always level, though it may be at its lowest."""
+    return joint.converged and joint.curvature[-1, -1] > 0
 
 
 def nodes_for(spread: float) -> int:

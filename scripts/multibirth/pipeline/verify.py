@@ -33,6 +33,7 @@ CHANGED_SINCE = {
     "0.3.0": _SINCE_0_3,
     "0.4.0": _SINCE_0_4,
 }
+OTHER_QUADRATURE = (*CHANGED_SINCE, "0.5.0", "0.6.0")
 # Unless the model is ordinary, these releases' intervals, curves and criteria have changed too, but not these columns.
 UNSETTLED = ("0.1.0", "0.2.0", "0.3.0")
 SETTLED = {"flow": "records", "models": "n events deviance auc", "coefficients": "estimate", "baby_risks": "risk"}
@@ -69,7 +70,7 @@ def _differences(outputs: Outputs) -> Iterator[str]:
     made = {Path(name).name for name in recorded["outputs"]}
     compared = [name for name in texts if not changed or (name in made and Path(name).stem not in changed)]
     # A random intercept's estimates are as exact as its quadrature, and each release may stop elsewhere within that.
-    is_mixed = bool(changed and kind == "study" and recorded["study"].get("random_intercept"))
+    is_mixed = bool(release in OTHER_QUADRATURE and kind == "study" and recorded["study"].get("random_intercept"))
     is_settled = is_mixed or (release in UNSETTLED and kind == "study" and not _is_ordinary(recorded["study"]))
     tolerance = 1e-3 if is_mixed else 1e-6
     for name in compared:

@@ -106,7 +106,7 @@ class Search:
         return self.fitted[tuple(terms)]
 
     def _maximum(self, columns: list[int], terms: list[Term], parent: Candidate | None) -> Maximum:
-        patterns, whole = self._patterns(terms, columns), self.whole
+        patterns, whole = self.patterns_of(terms), self.whole
         if whole and not self.original and len(terms) >= len(self.sample.basis.terms) - 1:
             return whole.within(columns, patterns)
         if parent:
@@ -115,13 +115,13 @@ class Search:
             start = whole.unpenalised.start_within(columns) if whole else None
         return supremum(self.sample, self.link, columns, start, patterns)
 
-    def _patterns(self, terms: list[Term], columns: list[int]) -> Patterns:
+    def patterns_of(self, terms: list[Term]) -> Patterns:
         """Models are visited from the widest inwards, so each merges the patterns of one visited just before."""
         variables = set(variables_of(terms))
         while self.nested and not variables <= self.nested[-1].codes.keys():
             self.nested.pop()
         wider = self.nested[-1] if self.nested else None
-        if (patterns := self.sample.patterns_of(columns, wider)) is not wider:
+        if (patterns := self.sample.patterns_of(self.sample.columns(terms), wider)) is not wider:
             self.nested.append(patterns)
         return patterns
 

@@ -1,6 +1,6 @@
 """The selection tables."""
 
-from itertools import product
+from operator import methodcaller
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from multibirth.models.links import LINKS
 from multibirth.models.patterns import Patterns
 from multibirth.models.sample import Sample
 from multibirth.models.separation import separating_columns
+from multibirth.parallel import side_by_side
 from multibirth.progress import progress_bar
 from multibirth.results.terms import Formula
 from multibirth.selection.search import Search, admissible
@@ -28,8 +29,13 @@ def selection_tables(sample: Sample, fits: list[Fit]) -> Tables:
             for link in sample.analysis.links
         ]
         # The links take each model in turn, so that its patterns are merged once.
-        for subset, search in product(reversed(admissible(terms) or []), searches):
-            search.within(subset, terms)
+        for subset in reversed(admissible(terms) or []):
+            if sample.design.is_mixed:  # much of a quadrature uses one core, and it copies no matrix
+                searches[0].patterns_of(subset)
+                side_by_side(methodcaller("within", subset, terms), searches)
+            else:
+                for search in searches:
+                    search.within(subset, terms)
         return by_link(
             (each.link.name, {name: _table(each, chosen) for name, chosen in sets.items()}) for each in searches
         )
