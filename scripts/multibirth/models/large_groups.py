@@ -64,21 +64,27 @@ class LargeGroups:
     nodes: int = NODES[1.0]
     tolerance: float = 1e-6
     _modes: list[Floats] = field(default_factory=list, repr=False)  # kept between calls, as the next are near
+    _cells: list["_MadeUpCells"] = field(default_factory=list, repr=False)  # and so are the last of these
 
     def __call__(self, parameters: Floats) -> Point:
         assert self.shape
         groups = _Groups(self, parameters)
         slope, bend, nodes, mean = groups.slope, groups.bend, groups.nodes, groups.mean
         # Louis's identity, for a shift of a whole group and for the standard deviation.
-        of_shift, of_spread = slope - mean(slope)[:, None], slope * nodes - mean(slope * nodes)[:, None]
-        shift, cross = mean(bend - of_shift**2), mean(bend * nodes - of_shift * of_spread) @ self.shape.means
-        curvature = np.block(
-            [
-                [self.shape.within + (self.shape.means.T * shift) @ self.shape.means, cross[:, None]],
-                [cross, mean(bend * nodes**2 - of_spread**2).sum()],
-            ]
-        )
-        return Point(groups.value, np.append(groups.score()[self.columns], mean(slope * nodes).sum()), curvature)
+        of_shift, (rise, curve) = slope - mean(slope)[:, None], groups.in_spread()
+        shift, cross = mean(bend - of_shift**2), mean((bend - of_shift * slope) * nodes) @ self.shape.means
+        within_and_between = self.shape.within + (self.shape.means.T * shift) @ self.shape.means
+        curvature = np.block([[within_and_between, cross[:, None]], [cross, curve]])
+        return Point(groups.value, np.append(groups.score()[self.columns], rise), curvature)
+
+    def with_nearer_spread(self, parameters: Floats) -> Floats:
+        """After a few short steps in the spread alone, which need no further pass over the records."""
+        for _ in range(3):
+            rise, curve = _Groups(self, parameters).in_spread()
+            if curve <= 0 or rise**2 / curve < self.tolerance / 4 or abs(rise / curve) > abs(parameters[-1]):
+                break
+            parameters = np.append(parameters[:-1], parameters[-1] + rise / curve)
+        return parameters
 
     def shape_at(self, parameters: Floats) -> Shape:
         """Of all the columns of `x`."""
@@ -100,26 +106,43 @@ class LargeGroups:
         return groups.modes, groups.curvature, information * groups.shape().means
 
 
-class _Groups:
-    """The made-up cells at some parameters, and each group's posterior."""
+class _MadeUpCells:
+    """Each group's events and others at Chebyshev's points. They follow the coefficients, and serve any near spread."""
 
     def __init__(self, of: LargeGroups, parameters: Floats) -> None:
-        self.of, self.spread = of, parameters[-1]
-        coefficients = np.zeros(of.x.shape[1])
-        coefficients[of.columns] = parameters[:-1]
-        eta = of.x @ coefficients
+        self.coefficients, whole = parameters[:-1], np.zeros(of.x.shape[1])
+        whole[of.columns] = self.coefficients
+        eta = of.x @ whole
         # Round ends, so that a small step leaves the points where they were.
-        low, high = np.floor(eta.min() * 8) / 8, np.floor(eta.max() * 8 + 1) / 8
+        self.ends = low, high = np.floor(eta.min() * 8) / 8, np.floor(eta.max() * 8 + 1) / 8
         self.scaled = (eta - (low + high) / 2) * (2 / (high - low))
-        points = chebpts1(_points_needed(of.link, low, high, self.spread))
+        points = chebpts1(_points_needed(of.link, low, high, parameters[-1]))
         self.eta = (low + high + points * (high - low)) / 2
         self.to_series = np.linalg.inv(chebvander(points, len(points) - 1))
         self._kept: dict[int, Floats] = {}
         self.counts = [
-            total_of(lambda part: part.counts.T @ self._powers(part), each) @ self.to_series for each in of.tallies
+            total_of(lambda part: part.counts.T @ self.powers(part), each) @ self.to_series for each in of.tallies
         ]
 
-        start = of._modes[0] if of._modes else np.zeros(len(self.counts[0]))
+    def serve(self, link: Link, parameters: Floats) -> bool:
+        is_fine_enough = _points_needed(link, *self.ends, parameters[-1]) <= len(self.eta)
+        return is_fine_enough and np.array_equal(parameters[:-1], self.coefficients)
+
+    def powers(self, part: Tallies) -> Floats:
+        if id(part) not in self._kept:
+            self._kept[id(part)] = np.ascontiguousarray(chebvander(self.scaled[part.patterns], len(self.eta) - 1))
+        return self._kept[id(part)]
+
+
+class _Groups:
+    """Each group's posterior at some parameters."""
+
+    def __init__(self, of: LargeGroups, parameters: Floats) -> None:
+        if not (of._cells and of._cells[0].serve(of.link, parameters)):
+            of._cells.clear()  # first, as they are large
+            of._cells.append(_MadeUpCells(of, parameters))
+        self.of, self.spread, self.cells = of, parameters[-1], of._cells[0]
+        start = of._modes[0] if of._modes else np.zeros(len(self.cells.counts[0]))
         self.modes, self.curvature = group_modes(lambda shift: self.terms(shift[:, None])[1:], start, self.spread)
         of._modes[:] = [self.modes]
         self.nodes, log_weights = adaptive_nodes(self.modes, self.curvature, of.nodes)
@@ -135,8 +158,14 @@ class _Groups:
     def mean(self, values: Floats) -> Floats:
         return (self.posterior * values).sum(axis=1)
 
+    def in_spread(self) -> tuple[float, float]:
+        """The slope of the log-likelihood, and minus its second derivative."""
+        each = self.slope * self.nodes
+        usual = self.mean(each)
+        return usual.sum(), self.mean(self.bend * self.nodes**2 - (each - usual[:, None]) ** 2).sum()
+
     def score(self) -> Floats:
-        residuals = np.zeros(len(self.scaled))
+        residuals = np.zeros(len(self.cells.scaled))
         for tallies, (_, slope, _) in zip(self.of.tallies, self.records, strict=True):
             # The groups' series differ in little but a shift, so a few mixed in each group's own amounts give them all.
             amounts, sizes, series = np.linalg.svd(np.nan_to_num(self._as_series(slope)), full_matrices=False)
@@ -144,7 +173,7 @@ class _Groups:
             amounts, series = np.ascontiguousarray(amounts[:, kept] * sizes[kept]), series[kept]
 
             def add(part: Tallies, amounts: Floats = amounts, series: Floats = series) -> None:
-                values = np.dot(self._powers(part), series.T)
+                values = np.dot(self.cells.powers(part), series.T)
                 residuals[part.patterns] += np.einsum("jm,jm->j", part.counts @ amounts, values)
 
             side_by_side(add, tallies)
@@ -153,7 +182,7 @@ class _Groups:
     def shape(self) -> Shape:
         def sums(part: Tallies, series: Floats) -> tuple[Floats, Floats]:
             counts, x = part.counts, self.of.x.T.take(part.patterns, axis=1).T
-            powers = np.repeat(self._powers(part), np.diff(counts.indptr), axis=0)
+            powers = np.repeat(self.cells.powers(part), np.diff(counts.indptr), axis=0)
             bend = counts.data * np.einsum("em,em->e", series[counts.indices], powers)
             information = csr_array((bend, counts.indices, counts.indptr), counts.shape)
             return information.T @ x, gram(x, information.sum(axis=1))
@@ -166,24 +195,20 @@ class _Groups:
         means = totals / totals[:, :1].clip(min=1e-300)  # the first column is the intercept's
         return Shape(means, whole - totals.T @ means)
 
-    def _powers(self, part: Tallies) -> Floats:
-        if id(part) not in self._kept:
-            self._kept[id(part)] = np.ascontiguousarray(chebvander(self.scaled[part.patterns], len(self.eta) - 1))
-        return self._kept[id(part)]
-
     def _of_one_record(self, shifts: Floats) -> list[tuple[Floats, Floats, Floats]]:
         """An event's terms and a non-event's, by group, shift and point."""
-        return self.of.link.tails(shifts[:, :, None] + self.eta).of_each_outcome()
+        return self.of.link.tails(shifts[:, :, None] + self.cells.eta).of_each_outcome()
 
     def _summed(self, records: list[tuple[Floats, Floats, Floats]]) -> list[Floats]:
         return [
-            np.einsum("gkm,gm->gk", of_event, self.counts[0]) + np.einsum("gkm,gm->gk", of_other, self.counts[1])
+            np.einsum("gkm,gm->gk", of_event, self.cells.counts[0])
+            + np.einsum("gkm,gm->gk", of_other, self.cells.counts[1])
             for of_event, of_other in zip(*records, strict=True)
         ]
 
     def _as_series(self, values: Floats) -> Floats:
         """For each group, the Chebyshev series in the linear predictor of their posterior mean."""
-        return np.einsum("gk,gkm->gm", self.posterior, values) @ self.to_series.T
+        return np.einsum("gk,gkm->gm", self.posterior, values) @ self.cells.to_series.T
 
 
 def _points_needed(link: Link, low: float, high: float, spread: float) -> int:

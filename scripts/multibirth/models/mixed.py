@@ -56,7 +56,10 @@ def with_random_intercept(
     joint = None
     if start and start.beyond_plain is not None:
         rough = replace(objective, tolerance=ROUGH_TOLERANCE) if sample.groups.nnz > FEWEST_CELLS else objective
-        joint = _climb(rough, np.append(plain.coefficients + start.beyond_plain, start.spread))
+        at = np.append(plain.coefficients + start.beyond_plain, start.spread)
+        if isinstance(rough, LargeGroups):
+            at = replace(rough, nodes=nodes_for(start.spread)).with_nearer_spread(at)
+        joint = _climb(rough, at)
     if not (joint and _is_a_peak(joint)):
         joint = _from_afar(objective, plain.coefficients)
     at = joint.coefficients
