@@ -31,38 +31,45 @@ FIGURES: dict[str, tuple[Callable[[Results], Figure | None], str]] = {
     "flow": (records.flow_diagram, "flow"),
 }
 WITHOUT_A_MODEL = ("rates", "two_way_rates", "trend", "funnel", "baby_outcomes", "flow")
-Wanted = tuple[int, str]  # a copy of the results, by its place in a list, and a figure
+SCREEN_DPI = 130
 
 
 def draw_all(
-    results: Results, formats: tuple[str, ...] = ("svg",), dpi: int = 130, names: Iterable[str] = FIGURES
+    results: Results, formats: tuple[str, ...] = ("svg",), dpi: int = SCREEN_DPI, names: Iterable[str] = FIGURES
 ) -> dict[str, dict[str, bytes]]:
     """The files of each figure that applies to this study."""
-    drawn = _draw([results], [(0, name) for name in names], formats, dpi)
-    return {name: files for (_, name), files in drawn.items()}
+    return _draw([results], formats, dpi, names)[0]
 
 
 def draw_copies(shared: Results, exact: Results) -> dict[str, dict[str, str]]:
-    """Each copy's figures as SVG. One that is the same in both is drawn once."""
-
-    def differs(table: str) -> bool:
-        return not shared.table(table).astype(object).equals(exact.table(table).astype(object))
-
-    source = {name: int(any(map(differs, tables.split()))) for name, (_, tables) in FIGURES.items()}
-    wanted = {"shared": [(0, name) for name in FIGURES], "exact": [(source[name], name) for name in FIGURES]}
-    drawn = _draw([shared, exact], [*dict.fromkeys(wanted["exact"] + wanted["shared"])], ("svg",), 130)
-    return {copy: {key[1]: drawn[key]["svg"].decode() for key in keys if key in drawn} for copy, keys in wanted.items()}
+    """Each copy's figures as SVG."""
+    drawn = zip(("shared", "exact"), _draw([shared, exact], ("svg",), SCREEN_DPI, FIGURES), strict=True)
+    return {copy: {name: files["svg"].decode() for name, files in figures.items()} for copy, figures in drawn}
 
 
 def _draw(
-    copies: list[Results], wanted: list[Wanted], formats: tuple[str, ...], dpi: int
-) -> dict[Wanted, dict[str, bytes]]:
-    wanted = [(copy, name) for copy, name in wanted if copies[copy].study.model or name in WITHOUT_A_MODEL]
+    copies: list[Results], formats: tuple[str, ...], dpi: int, names: Iterable[str]
+) -> list[dict[str, dict[str, bytes]]]:
+    names = [name for name in names if copies[0].study.model or name in WITHOUT_A_MODEL]
     # Afresh, as the rows that a copy has listed cannot be sent to another process.
-    drawn = second_process.in_both(__name__, "draw_one", (list(map(replace, copies)), formats, dpi), wanted)
-    return {key: files for key, files in zip(wanted, drawn, strict=True) if files}
+    drawn = second_process.in_both(__name__, "draw_in_each", (list(map(replace, copies)), formats, dpi), names)
+    return [
+        {name: files[copy] for name, files in zip(names, drawn, strict=True) if files[copy]}
+        for copy in range(len(copies))
+    ]
 
 
-def draw_one(order: tuple[list[Results], tuple[str, ...], int], wanted: Wanted) -> dict[str, bytes]:
-    (copies, formats, dpi), (copy, name) = order, wanted
-    return render(partial(FIGURES[name][0], copies[copy]), copies[copy].study.synthetic, formats, dpi)
+def draw_in_each(order: tuple[list[Results], tuple[str, ...], int], name: str) -> list[dict[str, bytes]]:
+    """A figure's files in each copy of the results. Where its tables are the first copy's, it is not drawn again."""
+    (copies, formats, dpi), (draw, tables) = order, FIGURES[name]
+    drawn: list[dict[str, bytes]] = []
+    for copy in copies:
+        if drawn and all(_are_alike(copy, copies[0], table) for table in tables.split()):
+            drawn.append(drawn[0])
+        else:
+            drawn.append(render(partial(draw, copy), copy.study.synthetic, formats, dpi))
+    return drawn
+
+
+def _are_alike(one: Results, other: Results, table: str) -> bool:
+    return one.table(table).astype(object).equals(other.table(table).astype(object))

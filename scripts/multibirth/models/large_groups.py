@@ -20,7 +20,7 @@ from multibirth.parallel import BLOCK, blocks, side_by_side, total_of
 
 FEWEST_CELLS = 20_000  # in all, for this to be the quicker way
 FEWEST_A_GROUP = 20
-BLOCK_ENTRIES = 250_000
+BLOCK_ENTRIES = 250_000  # so that a few patterns in many groups are still shared among the cores
 MOST_POINTS = 60
 SPREADS_TRIED = np.geomspace(0.002, 1, 100)
 NEGLIGIBLE = 1e-9  # of one record's log-likelihood
@@ -37,6 +37,9 @@ class Tallies(NamedTuple):
         held = np.flatnonzero(np.diff(counts.indptr))
         size = min(BLOCK, 1 + len(held) * BLOCK_ENTRIES // max(counts.nnz, 1))
         return [cls(held[block], counts[held[block]]) for block in blocks(len(held), size)]
+
+
+ByOutcome = tuple[list[Tallies], list[Tallies]]  # of the events, and of the others
 
 
 class Shape(NamedTuple):
@@ -58,7 +61,7 @@ class LargeGroups:
 
     x: Floats  # all the sample's columns
     columns: list[int]
-    tallies: tuple[list[Tallies], list[Tallies]]  # of the events, and of the others
+    tallies: ByOutcome
     link: Link
     shape: Shape | None = None
     nodes: int = NODES[1.0]

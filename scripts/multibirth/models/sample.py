@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from multibirth.arrays import Flags, Floats, Integers, Values, compact, inner_range, quantiles
 from multibirth.counts.table import RECORDS, Counts
 from multibirth.models.basis import Basis, spline_knots
-from multibirth.models.large_groups import Shape, Tallies
+from multibirth.models.large_groups import ByOutcome, Shape, Tallies
 from multibirth.models.links import Link
 from multibirth.models.matched import Conditional
 from multibirth.models.patterns import Patterns
@@ -153,7 +153,7 @@ class Sample(Population):
             return self.units.members
         return csr_array((self.records, (self.cells[self.design.grouping].cat.codes, np.arange(len(self.cells)))))
 
-    def tallies_for(self, columns: list[int]) -> tuple[Floats, tuple[list[Tallies], list[Tallies]]]:
+    def tallies_for(self, columns: list[int]) -> tuple[Floats, ByOutcome]:
         """Rows of the matrix that tell these columns' patterns apart, and each group's events and others in them.
 
         To merge the tallies costs more than a fit, so only the loss of a finely measured variable is worth it.
@@ -162,7 +162,7 @@ class Sample(Population):
         fine = [name for name in sorted(sizes, key=sizes.__getitem__)[-MOST_FINE:] if sizes[name] >= FINE]
         lost = [name for name in fine if name not in self._variables_of(columns)]
 
-        def merged() -> tuple[Floats, tuple[list[Tallies], list[Tallies]]]:
+        def merged() -> tuple[Floats, ByOutcome]:
             kept = (each for name, each in self.codes.items() if name not in lost)
             place, first = group_rows([np.zeros(len(self.scaled), np.int8), *kept])
             if 2 * len(first) > len(place):
@@ -172,10 +172,10 @@ class Sample(Population):
         return self._kept(("tallies", *lost), merged) if lost else (self.scaled, self._own_tallies)
 
     @cached_property
-    def _own_tallies(self) -> tuple[list[Tallies], list[Tallies]]:
+    def _own_tallies(self) -> ByOutcome:
         return self._tallies(self.pattern, len(self.scaled))
 
-    def _tallies(self, row: Integers, rows: int) -> tuple[list[Tallies], list[Tallies]]:
+    def _tallies(self, row: Integers, rows: int) -> ByOutcome:
         by_cell = (self.groups.tocsc() if self.design.grouping else self.units.by_cell).T
 
         def of(chosen: Flags) -> list[Tallies]:
