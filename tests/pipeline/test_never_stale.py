@@ -1,3 +1,4 @@
+import hashlib
 import os
 import re
 import shutil
@@ -117,6 +118,13 @@ def test_a_remembered_checksum_is_dropped_when_size_and_time_are_faked(tmp_path,
         time.sleep(0.02)
         sums.append(fingerprints.checksum(path, tmp_path))
     assert sums[0] != sums[1] and len(list(tmp_path.iterdir())) == 3
+
+
+@pytest.mark.parametrize("size", [0, 9, 10, 11, 20, 1001])
+def test_a_checksum_is_the_whole_file_s_sha256_wherever_its_blocks_end(tmp_path, monkeypatch, size):
+    monkeypatch.setattr(fingerprints, "READ_AT_ONCE", 10)
+    (path := tmp_path / "records").write_bytes(content := bytes(place % 251 for place in range(size)))
+    assert fingerprints.checksum(path) == hashlib.sha256(content).hexdigest()
 
 
 def test_any_output_that_is_deleted_is_rebuilt(project):

@@ -5,9 +5,11 @@ import json
 import os
 import secrets
 import time
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
+
+from multibirth.parallel import ahead
 
 PACKAGE = Path(__file__).resolve().parents[1]
 MEMORY = Path(".snakemake", "multibirth")
@@ -33,7 +35,8 @@ def checksum(path: Path, memory: Path | None = None) -> str:
     settled = time.time_ns() - stat.st_ctime_ns > CLOCK_TICK_NS
     hashed = hashlib.sha256()
     with path.open("rb", buffering=0) as file:
-        while block := file.read(READ_AT_ONCE):
+        blocks = iter(partial(file.read, READ_AT_ONCE), b"")
+        for block in ahead(blocks) if stat.st_size > READ_AT_ONCE else blocks:
             hashed.update(block)
     found = hashed.hexdigest()
     if note and settled:

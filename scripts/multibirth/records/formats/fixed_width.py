@@ -13,7 +13,7 @@ from multibirth.records.formats.content import Content
 from multibirth.records.problems import Unreadable
 from multibirth.records.table import BATCH_ROWS, Batch, RecordTable
 
-BLOCK_CHARACTERS = 4 << 20
+BLOCK_CHARACTERS = 2 << 20
 MAX_LINE_CHARACTERS = 1_000_000
 TAB, NEWLINE, RETURN = b"\t\n\r"
 
