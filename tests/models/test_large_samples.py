@@ -14,7 +14,8 @@ import multibirth
 from multibirth import parallel
 from multibirth.arrays import MANY_ROWS
 from multibirth.models import mixed
-from multibirth.models.large_groups import LargeGroups
+from multibirth.models.large_groups import LargeGroups, Tallies
+from multibirth.models.links import LOGIT
 from multibirth.models.sample import Sample
 from multibirth.models.units import SamplingUnits
 from multibirth.numbering import Numbering, group_rows
@@ -183,6 +184,16 @@ def test_the_climb_for_large_groups_starts_near_its_end(tmp_path, monkeypatch, s
     monkeypatch.setattr(LargeGroups, "rough_spread", lambda *all: starts.append(usual(*all)) or starts[-1])
     variance = multibirth.analyse(study)["random_intercept"]["variance"][0]
     assert starts[0] == pytest.approx(np.sqrt(variance), rel=0.2)
+
+
+def test_the_likelihood_of_large_groups_at_a_wide_spread_is_the_same_after_a_narrow_one():
+    random = np.random.default_rng(1)
+    x = np.column_stack([np.ones(200), np.linspace(-2, 2, 200)])
+    tallies = tuple(Tallies.in_blocks(csr_array(random.poisson(mean, (200, 5)) * 1.0)) for mean in (0.3, 1))
+    fresh, used = (LargeGroups(x, [0, 1], tallies, LOGIT) for _ in range(2))
+    used.at_modes(np.array([-7, 1, 0.01]))
+    wide = np.array([-7, 1, 3])
+    np.testing.assert_allclose(used.at_modes(wide)[0], fresh.at_modes(wide)[0], rtol=1e-8)
 
 
 def test_two_steps_give_a_large_resample_the_area_of_its_own_maximum(tmp_path, monkeypatch):

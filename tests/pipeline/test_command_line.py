@@ -79,6 +79,21 @@ def test_verify_catches_an_edited_table_whose_checksum_was_edited_too(copy):
     assert 'column "auc" reads "0.9"' in multibirth.verify(copy / "out")["ward"][-1]
 
 
+@pytest.mark.parametrize(
+    ("release", "shift", "holds"),
+    [("0.6.0", 1e-4, True), ("0.6.0", 1e-2, False), (multibirth.__version__, 1e-4, False)],
+)
+def test_only_an_earlier_release_s_random_intercept_may_differ_within_its_quadrature(tmp_path, release, shift, holds):
+    rows = ward().assign(site=lambda own: own.index % 12)
+    multibirth.run(write_study(tmp_path, rows, random_intercept="site", selection=False, links=["logit"]), tmp_path)
+    table, record = tmp_path / "results/ward/coefficients.csv", tmp_path / "results/ward/provenance.json"
+    pd.read_csv(table).assign(estimate=lambda own: own["estimate"] * (1 + shift)).to_csv(table, index=False)
+    recorded = json.loads(record.read_text())
+    recorded["versions"]["multibirth"] = release
+    record.write_text(json.dumps(recorded))
+    assert any("recomputes as" in each for each in multibirth.verify(tmp_path)["ward"]) != holds
+
+
 def test_an_audit_that_finds_faults_exits_zero_and_verifies(tmp_path):
     ended = command("multibirth", "audit", ROOT / "config/claims/paper.yaml", cwd=tmp_path)
     assert ended.returncode == 0 and "inconsistent" in ended.stdout

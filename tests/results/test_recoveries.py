@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import multibirth
-from multibirth.figures.catalogue import FIGURES
+from multibirth.figures.catalogue import FIGURES, draw_all, draw_copies
 from pages import page_of, results_of, table_of, text_of
 from registers import ward, write_plain_study, write_study
 
@@ -133,6 +133,15 @@ def test_its_shared_report_has_the_rate_the_mothers_and_the_odds_ratios_and_says
     ratios, exact = table_of(clinic, "Crude"), table_of(clinic, "Crude", exact=True)
     assert all(ratios[name][1] == exact[name][1] for name in ("per unit", "East"))
     assert "too few for this copy to show the association with age" in text and "The boxplots" in text
+
+
+def test_each_copy_has_the_figures_that_it_would_have_if_drawn_alone(run):
+    copies = {"shared": results_of(run / "ward.csv"), "exact": results_of(run / "ward.csv", exact=True)}
+    together = draw_copies(**copies)
+    for copy, results in copies.items():
+        alone = {name: files["svg"].decode() for name, files in draw_all(results).items()}
+        assert [name for name in alone | together[copy] if alone.get(name) != together[copy].get(name)] == []
+    assert together["shared"]["rates"] != together["exact"]["rates"]
 
 
 def test_the_rates_figure_marks_the_rows_that_it_hides(run):
