@@ -6,6 +6,7 @@ else the one on the path.
 """
 
 import os
+import shutil
 import sys
 import zipfile
 from pathlib import Path
@@ -19,6 +20,7 @@ from timing import PEERS, ROOT, Benchmark, Cost, measure, median, run_cases, sna
 RSCRIPT = os.environ.get("RSCRIPT", "Rscript")
 YEAR = 4_000_000
 REPEATS = 3
+HOSPITAL_SPREAD = 0.3  # of their log odds
 RESAMPLES, R_RESAMPLES, R_RANKED_RESAMPLES = 200, 20, 2
 BY_HOSPITAL = {
     "random_intercept": "hospital",
@@ -75,7 +77,7 @@ class National(Benchmark):
 
     def hospitals(self) -> None:
         for name, keys in (("ranked", {}), ("not ranked", {"selection": False})):
-            plain, mixed = (self._run(self._register(YEAR), keys | more) for more in ({}, BY_HOSPITAL))
+            plain, mixed = (self._run(self._with_unlike_hospitals(), keys | more) for more in ({}, BY_HOSPITAL))
             work = f"Three outcomes of babies and a random intercept by hospital, {name}"
             table_row(work, mixed, f"ours without them: {plain}", f"{mixed.seconds / plain.seconds:.1f}x the time")
 
@@ -143,6 +145,20 @@ class National(Benchmark):
     def _register(self, deliveries: int, seed: int = 1) -> Path:
         if not (folder := self.work / f"register_{deliveries}_{seed}").exists():
             measure(sys.executable, PEERS / "make_register.py", deliveries, folder, seed, cwd=self.work)
+        return folder
+
+    def _with_unlike_hospitals(self) -> Path:
+        """The simulator's hospitals all have one rate, which is the easiest case for a random intercept."""
+        plain, folder = self._register(YEAR), self.work / "unlike_hospitals"
+        if not (folder / "weighted.yaml").exists():
+            babies, random = pd.read_csv(plain / "register.csv"), np.random.default_rng(1)
+            hospitals = babies["hospital"].unique()
+            draw = np.exp(HOSPITAL_SPREAD * random.normal(size=len(hospitals)))
+            referred = random.choice(hospitals, babies["delivery"].max() + 1, p=draw / draw.sum())[babies["delivery"]]
+            babies["hospital"] = np.where(babies["plurality"] > 1, referred, babies["hospital"])
+            folder.mkdir(exist_ok=True)
+            babies.to_csv(folder / "register.csv", index=False)
+            shutil.copy(plain / "weighted.yaml", folder)
         return folder
 
     def _us_year(self) -> list[Path]:
