@@ -44,6 +44,20 @@ def test_a_rise_that_is_all_due_to_older_mothers_is_told_as_such(tmp_path):
     )
 
 
+@pytest.mark.parametrize("exact", [False, True])
+def test_what_allows_for_age_says_that_it_leaves_out_those_who_lack_one(tmp_path, exact):
+    study = counted_study(tmp_path, lambda year, is_older, site: 0.01 + 0.02 * is_older)
+    assert "age is recorded" not in text_of(study, exact=exact)
+    with (tmp_path / "ward.csv").open("a") as records:
+        records.write("multiple,2010,,A,12000\nsingle,2010,,A,188000\n")
+    # The crude rate now falls, from 40 to 27.5 per 1,000.
+    crude = multibirth.analyse(study)["standardised_rates"].query("variable == 'year'")["crude"]
+    assert (crude.iloc[0], crude.iloc[-1]) == pytest.approx((0.04, 0.0275))
+    text, among = text_of(study, exact=exact), "among those whose age is recorded"
+    assert f"the rate per 1,000 {among} changed by 7.5" in text and f"the change {among} is 0.0% a year" in text
+    assert f"It is the rate {among}." in text
+
+
 def test_when_ages_and_rates_both_change_each_part_is_weighted_by_the_mean_of_the_other(tmp_path):
     study = counted_study(tmp_path, lambda year, is_older, site: 0.01 + is_older * (0.01 + 0.004 * year))
     change = multibirth.analyse(study)["decomposition"].iloc[0]

@@ -9,7 +9,7 @@ from multibirth.report.blocks import Block, Figure, Paragraph, Section, Table
 from multibirth.report.sections.wording import CI, hiding_note, is_clear, per_1000, ratio, sentences
 from multibirth.results import digits
 from multibirth.results.copy import Results
-from multibirth.results.terms import EVERYONE
+from multibirth.results.terms import EVERYONE, UNKNOWN
 
 KIND_NAMES = {"singleton": "Singleton", "multiple": "All multiple", "twin": "Twin", "higher": "Triplet or higher"}
 FUNNEL_CAPTION = (
@@ -125,7 +125,8 @@ def _change_a_step(results: Results, row: Any, name: str) -> str:
 
 def _adjusted_trend(results: Results) -> str:
     for row in (row for row in results.rows("trend") if not math.isnan(row.adjusted_ratio)):
-        return f"With {_age(results)} held constant, the change is {_change_a_step(results, row, 'adjusted_ratio')}."
+        change = _change_a_step(results, row, "adjusted_ratio")
+        return f"With {_age(results)} held constant, the change{_where_recorded(results)} is {change}."
     return ""
 
 
@@ -133,10 +134,18 @@ def _age(results: Results) -> str:
     return results.label(results.study.standardised_for or "")
 
 
+def _where_recorded(results: Results) -> str:
+    """What allows for age leaves out those who lack one, and so can differ from the crude rates beside it."""
+    rates = results.rows("rates", variable=results.study.standardised_for)
+    is_lacking = any(row.level == UNKNOWN or row.with_unknown is True for row in rates)
+    return f" among those whose {_age(results)} is recorded" if is_lacking else ""
+
+
 def decomposition_sentence(results: Results) -> str:
     for row in results.rows("decomposition"):
         return (
-            f"From {row.first} to {row.last}, the rate per 1,000 changed by {per_1000(row, 'change', CI)}. Of that, "
+            f"From {row.first} to {row.last}, the rate per 1,000{_where_recorded(results)} changed by "
+            f"{per_1000(row, 'change', CI)}. Of that, "
             f"{per_1000(row, 'from_composition')} came from a change in {_age(results)}, and "
             f"{per_1000(row, 'from_rates')} from the rates within its bands (Kitagawa's decomposition)."
         )
@@ -184,6 +193,7 @@ def _standardised(results: Results, variables: list[str], caption: str, folded: 
     note = sentences(
         bool(rows)
         and f"A standardised rate is the one that a group would have if {_age(results)} were as in all the records.",
+        bool(rows and _where_recorded(results)) and f"It is the rate{_where_recorded(results)}.",
         any(row[-1] == digits.BLANK for row in rows) and "It is blank for a group that lacks one of the bands.",
         hiding_note(results, "standardised_rates"),
     )
