@@ -58,6 +58,16 @@ def test_ratios_are_those_of_a_fit_to_the_babies_with_errors_by_delivery(tmp_pat
     np.testing.assert_allclose(light(multibirth.analyse(twin_study(tmp_path)))[names].astype(float), right, rtol=1e-6)
 
 
+def test_babies_whose_mother_has_no_age_count_only_in_the_crude_ratios_and_the_page_says_so(tmp_path):
+    is_known = DELIVERY % 3 > 0
+    study = twin_study(tmp_path, ROWS.assign(age=ROWS["age"].where(is_known)))
+    found, risk = light(multibirth.analyse(study)), ROWS.groupby("multiple")["light"].mean()
+    peer = smf.glm("light ~ multiple + age", ROWS[is_known], family=sm.families.Poisson()).fit()
+    assert found["risk_ratio"] == pytest.approx(risk[1] / risk[0])
+    assert found["adjusted_risk_ratio"] == pytest.approx(np.exp(peer.params["multiple"]))
+    assert "Adjusted for age. Incomplete records count only in the crude ratios." in text_of(study)
+
+
 def test_risks_and_the_share_of_cases_are_the_plain_proportions(tmp_path):
     tables = multibirth.analyse(twin_study(tmp_path))
     for name, among in {"singleton": "born == 1", "twin": "born == 2", "higher": "born > 2"}.items():

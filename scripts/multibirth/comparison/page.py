@@ -90,8 +90,8 @@ def _rates(rates: list[Any], names: dict[str, str]) -> Table:
     ]
     shares = digits.listing([digits.percent(share, 0) for share in STANDARD_MOTHERS])
     note = (
-        f"The standard mothers are under 20, 20 to 24, 25 to 29, 30 to 34 and older in shares of {shares}. A blank is "
-        "a figure that the site's export lacks or hides."
+        f"The standard mothers are under 20, 20 to 24, 25 to 29, 30 to 34 and older in shares of {shares}. Records "
+        "with no age count only in the crude rate. A blank is a figure that the site's export lacks or hides."
     )
     header = ["Site", "Records", "Events", "Crude, per 1,000 (95% CI)", "Standardised, per 1,000 (95% CI)"]
     return Table("Each site's rate", header, rows, note)

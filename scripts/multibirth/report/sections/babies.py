@@ -138,7 +138,8 @@ def _ratios(results: Results) -> Table:
             )
     is_bounded = results.study.records.weights_babies and not results.design.unit
     note = sentences(
-        bool(adjusted) and f"Adjusted for {digits.listing(adjusted)}.",
+        bool(adjusted)
+        and f"Adjusted for {digits.listing(adjusted)}. Incomplete records count only in the crude ratios.",
         "Twins cannot be paired here, so the intervals are as wide as if the babies of a delivery always fared alike."
         if is_bounded
         else "Intervals allow for the babies of one delivery faring alike.",
